@@ -1,0 +1,119 @@
+#include "builtins.h"
+
+#include "util.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct rule {
+    const char *name; /* a final * stands for any ending */
+    enum builtin builtin;
+};
+
+/* The first match counts. */
+static const struct rule functions[] = {
+    {"get_global_id", BUILTIN_ID},
+    {"get_local_id", BUILTIN_ID},
+    {"get_global_size", BUILTIN_SIZE},
+    {"get_local_size", BUILTIN_SIZE},
+    {"get_enqueued_local_size", BUILTIN_SIZE},
+    {"get_global_linear_id", BUILTIN_PER_ITEM},
+    {"get_local_linear_id", BUILTIN_PER_ITEM},
+    {"get_sub_group_id", BUILTIN_PER_ITEM},
+    {"get_sub_group_local_id", BUILTIN_PER_ITEM},
+    {"sub_group_*", BUILTIN_PER_ITEM},
+    {"intel_sub_group_*", BUILTIN_PER_ITEM},
+    {"__read_pipe*", BUILTIN_PER_ITEM},
+    {"__write_pipe*", BUILTIN_PER_ITEM},
+    {"barrier", BUILTIN_COLLECTIVE},
+    {"work_group_scan_*", BUILTIN_SCAN},
+    {"work_group_*", BUILTIN_COLLECTIVE},
+    {"async_work_group_*", BUILTIN_COLLECTIVE},
+    {"wait_group_events", BUILTIN_COLLECTIVE},
+    {"get_image_*", BUILTIN_PURE},
+    {"read_image*", BUILTIN_PURE},
+    {"prefetch", BUILTIN_PURE},
+    {"vload*", BUILTIN_LOAD},
+    {"llvm.memcpy.*", BUILTIN_COPY},
+    {"llvm.memmove.*", BUILTIN_COPY},
+};
+
+/* What follows "atomic_" or "atom_", and then "fetch_" if that is there. */
+static const struct rule atomics[] = {
+    {"load*", BUILTIN_ATOMIC_LOAD},
+    {"store*", BUILTIN_ATOMIC_STORE},
+    {"init", BUILTIN_ATOMIC_STORE},
+    {"flag_clear*", BUILTIN_ATOMIC_STORE},
+    {"xchg", BUILTIN_ATOMIC_SET},
+    {"exchange*", BUILTIN_ATOMIC_SET},
+    {"flag_test_and_set*", BUILTIN_ATOMIC_SET},
+    {"and*", BUILTIN_ATOMIC_SET},
+    {"or*", BUILTIN_ATOMIC_SET},
+    {"min*", BUILTIN_ATOMIC_SET},
+    {"max*", BUILTIN_ATOMIC_SET},
+    {"add*", BUILTIN_ATOMIC_STEP},
+    {"sub*", BUILTIN_ATOMIC_STEP},
+    {"xor*", BUILTIN_ATOMIC_STEP},
+    {"inc", BUILTIN_ATOMIC_STEP},
+    {"dec", BUILTIN_ATOMIC_STEP},
+    {"cmpxchg", BUILTIN_ATOMIC_CAS},
+    {"compare_exchange_*", BUILTIN_ATOMIC_CAS_AT},
+};
+
+const char *builtin_name(LLVMValueRef value, int *length)
+{
+    *length = 0;
+    if (!LLVMIsACallInst(value))
+        return "";
+    size_t size;
+    const char *name = LLVMGetValueName2(LLVMGetCalledValue(value), &size);
+    if (size < 2 || !starts_with(name, "_Z")) {
+        *length = (int)size;
+        return size ? name : "";
+    }
+    /* Built-ins are overloaded, and so mangled: _Z, the name's length, the name, the types. */
+    char *rest;
+    size_t claimed = strtoul(name + 2, &rest, 10);
+    *length = (int)strnlen(rest, claimed);
+    return rest;
+}
+
+static enum builtin look_up(const char *name, int length, const struct rule *rules, size_t count)
+{
+    for (const struct rule *rule = rules; rule < rules + count; rule++) {
+        int fixed = (int)strcspn(rule->name, "*");
+        if ((rule->name[fixed] ? length >= fixed : length == fixed) &&
+            memcmp(name, rule->name, fixed) == 0)
+            return rule->builtin;
+    }
+    return BUILTIN_OTHER;
+}
+
+static bool skip(const char **name, int *length, const char *prefix)
+{
+    if (!starts_with(*name, prefix))
+        return false;
+    *name += strlen(prefix);
+    *length -= (int)strlen(prefix);
+    return true;
+}
+
+enum builtin builtin_of(LLVMValueRef value)
+{
+    /* Clang's own __sync and __atomic functions become instructions. */
+    if (LLVMIsAAtomicCmpXchgInst(value))
+        return BUILTIN_ATOMIC_CAS;
+    if (LLVMIsAAtomicRMWInst(value))
+        return LLVMGetAtomicRMWBinOp(value) == LLVMAtomicRMWBinOpXchg ? BUILTIN_ATOMIC_SET
+                                                                      : BUILTIN_ATOMIC_STEP;
+    if (!LLVMIsACallInst(value))
+        return BUILTIN_NONE;
+
+    int length;
+    const char *name = builtin_name(value, &length);
+    if (skip(&name, &length, "atomic_") || skip(&name, &length, "atom_")) {
+        skip(&name, &length, "fetch_");
+        return look_up(name, length, atomics, COUNT(atomics));
+    }
+    return look_up(name, length, functions, COUNT(functions));
+}

@@ -1,0 +1,12 @@
+/* From a source file to unoptimised LLVM IR with line tables, by running clang. */
+#ifndef LINT_COMPILE_H
+#define LINT_COMPILE_H
+
+#include "util.h"
+
+#include <llvm-c/Core.h>
+
+/* `options` are the words after "--". Returns NULL once the reason is on stderr. */
+LLVMModuleRef compile(LLVMContextRef context, const char *source, const struct list *options);
+
+#endif
