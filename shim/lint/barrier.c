@@ -29,14 +29,12 @@ struct analysis {
     struct list queue;
 };
 
-static const struct shape uniform = {SHAPE_UNIFORM, 0}, varying = {SHAPE_VARYING, 0};
-
 static struct fact fact_of(const struct analysis *analysis, LLVMValueRef value)
 {
     const struct node *node = graph_node(analysis->graph, value);
     if (node)
         return analysis->facts[node->index];
-    return (struct fact){.shape = uniform};
+    return (struct fact){.shape = shape_of_constant(value)};
 }
 
 static void enqueue(struct analysis *analysis, struct node *node)
@@ -47,16 +45,16 @@ static void enqueue(struct analysis *analysis, struct node *node)
     }
 }
 
-/* Moves a node down the lattice, and tells whether that was news. */
-static bool lower(struct analysis *analysis, const struct node *node, struct shape shape,
+/* Merges a shape into a node's, and tells whether that was news. */
+static bool widen(struct analysis *analysis, const struct node *node, struct shape shape,
                   const struct node *origin)
 {
     struct fact *fact = &analysis->facts[node->index];
     shape = shape_merge(fact->shape, shape);
-    if (shape.kind == fact->shape.kind)
+    if (shape_equal(shape, fact->shape))
         return false;
     fact->shape = shape;
-    if (!fact->origin)
+    if (!fact->origin && shape_differs(shape))
         fact->origin = origin;
     for (LLVMUseRef use = LLVMGetFirstUse(node->value); use; use = LLVMGetNextUse(use))
         enqueue(analysis, graph_node(analysis->graph, LLVMGetUser(use)));
@@ -76,7 +74,7 @@ static void taint(struct analysis *analysis, LLVMValueRef address, const struct 
             continue;
         analysis->facts[node->index].tainted = true;
         if (LLVMIsAAllocaInst(pointer) || LLVMIsAArgument(pointer))
-            lower(analysis, node, varying, origin);
+            widen(analysis, node, shape_varying, origin);
         else
             for (int i = 0; i < LLVMGetNumOperands(pointer); i++)
                 list_push(&pointers, LLVMGetOperand(pointer, i));
@@ -128,7 +126,7 @@ static void split_group(struct analysis *analysis, const struct node *branch)
             list_push(&region, block);
             LIST_EACH (const struct node *, node, block->nodes) {
                 if (LLVMIsAPHINode(node->value))
-                    lower(analysis, node, varying, origin);
+                    widen(analysis, node, shape_varying, origin);
                 taint_written(analysis, node, origin);
             }
         }
@@ -139,44 +137,55 @@ static void split_group(struct analysis *analysis, const struct node *branch)
         if (!LLVMIsAPHINode(node->value))
             break;
         if (tells_paths_apart(analysis, node, branch))
-            lower(analysis, node, varying, origin);
+            widen(analysis, node, shape_varying, origin);
     }
 }
 
-/* What a node's operands, or for a source of divergence the node itself, make of it. */
-static struct fact evaluate(const struct analysis *analysis, const struct node *node)
+static struct fact evaluate_phi(const struct analysis *analysis, const struct node *phi)
 {
-    LLVMValueRef value = node->value;
-    if (node->builtin == BUILTIN_ID) {
-        struct shape shape = shape_of_id(&analysis->group, value);
-        return (struct fact){.shape = shape, .origin = shape_differs(shape) ? node : NULL};
-    }
-    if (node->builtin == BUILTIN_PER_ITEM || node->builtin == BUILTIN_SCAN ||
-        builtin_is_atomic(node->builtin))
-        return (struct fact){.shape = varying, .origin = node};
-    if (node->builtin == BUILTIN_COLLECTIVE || !node->block)
-        return (struct fact){.shape = uniform};
-
-    bool is_phi = LLVMIsAPHINode(value);
     struct fact result = {0};
-    struct shape first[2] = {uniform, uniform};
-    for (int i = 0; i < LLVMGetNumOperands(value); i++) {
-        if (is_phi && !graph_incoming(analysis->graph, node, i))
+    for (unsigned i = 0; i < LLVMCountIncoming(phi->value); i++) {
+        if (!graph_incoming(analysis->graph, phi, i))
             continue;
-        struct fact operand = fact_of(analysis, LLVMGetOperand(value, i));
-        if (!is_phi && operand.shape.kind == SHAPE_UNSEEN)
-            return operand;
-        result.shape = shape_merge(result.shape, operand.shape);
+        struct fact incoming = fact_of(analysis, LLVMGetIncomingValue(phi->value, i));
+        result.shape = shape_merge(result.shape, incoming.shape);
+        if (!result.origin)
+            result.origin = incoming.origin;
+    }
+    return result;
+}
+
+/* The queue starts in reverse post-order, so all operands have been seen. */
+static struct fact evaluate_operation(const struct analysis *analysis, LLVMValueRef instruction)
+{
+    struct fact result = {0};
+    struct shape first[2] = {shape_uniform, shape_uniform};
+    bool rest_differs = false;
+    for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+        struct fact operand = fact_of(analysis, LLVMGetOperand(instruction, i));
         if (!result.origin)
             result.origin = operand.origin;
         if (i < 2)
             first[i] = operand.shape;
+        else
+            rest_differs |= shape_differs(operand.shape);
     }
-    if (!is_phi && shape_differs(result.shape))
-        result.shape = shape_of_arithmetic(&analysis->group, value, first[0], first[1]);
-    if (!shape_differs(result.shape))
-        result.origin = NULL;
+    result.shape =
+        rest_differs ? shape_varying : shape_of_operation(instruction, first[0], first[1]);
     return result;
+}
+
+static struct fact evaluate(const struct analysis *analysis, const struct node *node)
+{
+    enum builtin builtin = node->builtin;
+    if (builtin == BUILTIN_LOCAL_ID || builtin == BUILTIN_GLOBAL_ID || builtin == BUILTIN_SIZE)
+        return (struct fact){.shape = shape_of_query(&analysis->group, node), .origin = node};
+    if (builtin == BUILTIN_PER_ITEM || builtin == BUILTIN_SCAN || builtin_is_atomic(builtin))
+        return (struct fact){.shape = shape_varying, .origin = node};
+    if (builtin == BUILTIN_COLLECTIVE || !node->block)
+        return (struct fact){.shape = shape_uniform};
+    return LLVMIsAPHINode(node->value) ? evaluate_phi(analysis, node)
+                                       : evaluate_operation(analysis, node->value);
 }
 
 static void solve(struct analysis *analysis)
@@ -186,7 +195,7 @@ static void solve(struct analysis *analysis)
     LIST_EACH (const struct node *, node, analysis->queue) {
         analysis->facts[node->index].queued = false;
         struct fact fact = evaluate(analysis, node);
-        if (!lower(analysis, node, fact.shape, fact.origin) || !shape_differs(fact.shape))
+        if (!widen(analysis, node, fact.shape, fact.origin) || !shape_differs(fact.shape))
             continue;
         if (LLVMIsATerminatorInst(node->value))
             split_group(analysis, node);

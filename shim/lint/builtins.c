@@ -12,8 +12,8 @@ struct rule {
 
 /* The first match counts. */
 static const struct rule functions[] = {
-    {"get_global_id", BUILTIN_ID},
-    {"get_local_id", BUILTIN_ID},
+    {"get_global_id", BUILTIN_GLOBAL_ID},
+    {"get_local_id", BUILTIN_LOCAL_ID},
     {"get_global_size", BUILTIN_SIZE},
     {"get_local_size", BUILTIN_SIZE},
     {"get_enqueued_local_size", BUILTIN_SIZE},

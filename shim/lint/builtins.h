@@ -12,7 +12,8 @@ enum builtin {
     BUILTIN_LOAD,  /* reads through its last argument */
     BUILTIN_COPY,  /* from its second argument to its first */
 
-    BUILTIN_ID,       /* a multiple of the local size, plus the local id, in one dimension */
+    BUILTIN_LOCAL_ID,
+    BUILTIN_GLOBAL_ID,
     BUILTIN_SIZE,     /* a multiple of the local size in one dimension */
     BUILTIN_PER_ITEM, /* differs between work-items, whatever its arguments */
 

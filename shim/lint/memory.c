@@ -102,6 +102,15 @@ static LLVMValueRef split_index(LLVMValueRef index, unsigned long long *offset)
     return NULL;
 }
 
+/* True of p[1] and p, which is how LLVM writes p[0]. */
+static bool is_fixed_step_from(LLVMValueRef element, LLVMValueRef start)
+{
+    if (opcode_of(element) != LLVMGetElementPtr || LLVMGetOperand(element, 0) != start)
+        return false;
+    LLVMValueRef last = LLVMGetOperand(element, LLVMGetNumOperands(element) - 1);
+    return LLVMIsAConstantInt(last) && !LLVMIsNull(last);
+}
+
 /* True of p[i] and p[i - 1], and of two fields of a structure. */
 static bool are_other_elements(LLVMValueRef a, LLVMValueRef b)
 {
@@ -124,7 +133,7 @@ bool memory_may_overlap(LLVMValueRef a, LLVMValueRef b)
 {
     LLVMValueRef base_a = base_of(a), base_b = base_of(b);
     if (base_a == base_b)
-        return !are_other_elements(a, b);
+        return !are_other_elements(a, b) && !is_fixed_step_from(a, b) && !is_fixed_step_from(b, a);
     if (is_object(base_a) && is_object(base_b))
         return false;
     return space_of(base_a) == space_of(base_b) || space_of(base_a) == SPACE_GENERIC ||

@@ -42,16 +42,19 @@ static unsigned line_of(LLVMMetadataRef location)
     return location ? LLVMDILocationGetLine(location) : 0;
 }
 
-/* "file:line:column", as a new string. */
-static char *place(const struct report *report, LLVMMetadataRef location)
+static const char *file_of(const struct report *report, LLVMMetadataRef location)
 {
     LLVMMetadataRef file =
         line_of(location) ? LLVMDIScopeGetFile(LLVMDILocationGetScope(location)) : NULL;
-    if (!file)
+    return file ? LLVMDIFileGetFilename(file, &(unsigned){0}) : report->source;
+}
+
+/* "file:line:column", as a new string. */
+static char *place(const struct report *report, LLVMMetadataRef location)
+{
+    if (!line_of(location))
         return format("%s", report->source);
-    unsigned length;
-    const char *name = LLVMDIFileGetFilename(file, &length);
-    return format("%.*s:%u:%u", (int)length, name, line_of(location),
+    return format("%s:%u:%u", file_of(report, location), line_of(location),
                   LLVMDILocationGetColumn(location));
 }
 
@@ -75,6 +78,9 @@ static struct finding *warn(const struct report *report, LLVMMetadataRef locatio
         location = call;
         say(report, finding, call, format("note: reached through this call"));
     }
+    /* After #line or #include, nothing else would say which of the user's files this is about. */
+    if (strcmp(basename(file_of(report, location)), basename(report->source)) != 0)
+        say(report, finding, NULL, format("note: found while checking this file"));
     finding->line = line_of(location);
     return finding;
 }

@@ -2,10 +2,11 @@
 
 #include <string.h>
 
-static const struct shape uniform = {SHAPE_UNIFORM, 0}, varying = {SHAPE_VARYING, 0};
+#define UNBOUNDED UINT32_MAX
 
-/* How far to look into an expression for a factor. It keeps the search's cost constant. */
-enum { FACTOR_DEPTH = 6 };
+const struct shape shape_uniform = {.seen = true, .factor = 1};
+const struct shape shape_varying = {.seen = true, .factor = 1, .spread = UNBOUNDED};
+static const struct shape zero = {.seen = true, .sizes = (1 << DIMENSIONS) - 1};
 
 struct group shape_group(LLVMValueRef function)
 {
@@ -28,109 +29,180 @@ struct group shape_group(LLVMValueRef function)
     return group;
 }
 
-static bool follows_id(struct shape shape)
+static uint32_t gcd(uint32_t a, uint32_t b)
 {
-    return shape.kind == SHAPE_ALIGNED || shape.kind == SHAPE_OFFSET;
+    while (b) {
+        uint32_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
 }
 
-static bool follow_same_id(struct shape a, struct shape b)
+static uint32_t saturate(uint64_t spread)
 {
-    return follows_id(a) && follows_id(b) && a.dimension == b.dimension;
+    return spread < UNBOUNDED ? spread : UNBOUNDED;
+}
+
+static struct shape multiple_of(uint64_t factor)
+{
+    if (factor > UINT32_MAX)
+        return shape_uniform;
+    return factor ? (struct shape){.seen = true, .factor = factor} : zero;
+}
+
+/* 0 for anything but an integer constant. */
+static int64_t constant_of(LLVMValueRef value)
+{
+    bool fits = LLVMIsAConstantInt(value) && LLVMGetIntTypeWidth(LLVMTypeOf(value)) <= 64;
+    return fits ? LLVMConstIntGetSExtValue(value) : 0;
+}
+
+struct shape shape_of_constant(LLVMValueRef value)
+{
+    int64_t constant = constant_of(value);
+    if (!constant)
+        return LLVMIsNull(value) ? zero : shape_uniform;
+    return multiple_of(constant < 0 ? -(uint64_t)constant : (uint64_t)constant);
+}
+
+struct shape shape_of_query(const struct group *group, const struct node *call)
+{
+    LLVMValueRef argument = LLVMGetOperand(call->value, 0);
+    uint64_t dimension = constant_of(argument);
+    if (!LLVMIsAConstantInt(argument) || dimension >= DIMENSIONS)
+        return call->builtin == BUILTIN_SIZE ? shape_uniform : shape_varying;
+
+    uint32_t size = group->size[dimension];
+    struct shape shape = {.seen = true, .factor = size ? size : 1, .sizes = 1U << dimension};
+    if (call->builtin == BUILTIN_LOCAL_ID)
+        shape = zero;
+    if (call->builtin != BUILTIN_SIZE && size != 1) {
+        shape.spread = size ? size - 1 : UNBOUNDED;
+        shape.id = 1U << dimension;
+    }
+    return shape;
+}
+
+/* What holds of both shared parts, and so of their sum and their difference. */
+static struct shape shared_by(struct shape a, struct shape b)
+{
+    return (struct shape){
+        .seen = true, .factor = gcd(a.factor, b.factor), .sizes = a.sizes & b.sizes};
 }
 
 struct shape shape_merge(struct shape a, struct shape b)
 {
-    if (a.kind == SHAPE_UNSEEN || b.kind == SHAPE_UNSEEN || follow_same_id(a, b))
-        return a.kind > b.kind ? a : b;
-    return shape_differs(a) || shape_differs(b) ? varying : uniform;
+    if (!a.seen || !b.seen)
+        return a.seen ? a : b;
+    struct shape shape = shared_by(a, b);
+    shape.id = a.id & b.id;
+    /* Not the larger of the two: in a loop, that could grow step by step for ever. */
+    shape.spread = a.spread && b.spread && a.spread != b.spread ? UNBOUNDED : a.spread | b.spread;
+    return shape;
 }
 
-/* DIMENSIONS if the call's argument is not a constant in range. */
-static unsigned dimension_of(LLVMValueRef call)
+bool shape_equal(struct shape a, struct shape b)
 {
-    LLVMValueRef argument = LLVMIsAConstantInt(LLVMGetOperand(call, 0));
-    unsigned long long dimension = argument ? LLVMConstIntGetZExtValue(argument) : DIMENSIONS;
-    return dimension < DIMENSIONS ? dimension : DIMENSIONS;
+    return a.seen == b.seen && a.factor == b.factor && a.sizes == b.sizes && a.spread == b.spread &&
+           a.id == b.id;
 }
 
-struct shape shape_of_id(const struct group *group, LLVMValueRef call)
+static struct shape sum(struct shape a, struct shape b)
 {
-    unsigned dimension = dimension_of(call);
-    if (dimension == DIMENSIONS)
-        return varying;
-    return group->size[dimension] == 1 ? uniform : (struct shape){SHAPE_ALIGNED, dimension};
+    struct shape shape = shared_by(a, b);
+    shape.spread = saturate((uint64_t)a.spread + b.spread);
+    shape.id = shape_differs(a) && shape_differs(b) ? 0 : a.id | b.id;
+    return shape;
 }
 
-static bool is_resize(LLVMOpcode opcode)
+static struct shape uniform_product(struct shape a, struct shape b)
 {
-    return opcode == LLVMTrunc || opcode == LLVMZExt || opcode == LLVMSExt;
+    struct shape shape = multiple_of((uint64_t)a.factor * b.factor);
+    shape.sizes = a.sizes | b.sizes;
+    return shape;
 }
 
-/* Whether `value` is certainly a multiple of the local size. */
-static bool is_multiple(const struct group *group, unsigned dimension, LLVMValueRef value,
-                        int depth)
+static struct shape scaled(struct shape a, uint64_t scale)
 {
-    long long size = (long long)group->size[dimension];
-    if (LLVMIsAConstantInt(value))
-        return size ? LLVMConstIntGetSExtValue(value) % size == 0 : LLVMIsNull(value);
-    if (builtin_of(value) == BUILTIN_SIZE)
-        return dimension_of(value) == dimension;
+    struct shape shape = uniform_product(a, multiple_of(scale));
+    shape.spread = saturate((uint64_t)a.spread * saturate(scale));
+    return shape;
+}
 
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
-    if (!depth || !(is_resize(opcode) || LLVMIsABinaryOperator(value)))
+/* Whether a uniform `bound`, and any multiple of it, has the whole group on one side of it. */
+static bool never_straddles(struct shape value, struct shape bound)
+{
+    struct shape tile = shared_by(value, bound);
+    return !shape_differs(bound) && (value.spread < tile.factor || (value.id & tile.sizes));
+}
+
+static bool comparison_is_uniform(LLVMValueRef comparison, struct shape left, struct shape right)
+{
+    if (left.id & right.id)
+        return true;
+    /* Only `id < bound` and its negation: `id <= bound` splits off a tile's first work-item. */
+    switch (LLVMGetICmpPredicate(comparison)) {
+    case LLVMIntEQ:
+    case LLVMIntNE:
         return false;
-    bool left = is_multiple(group, dimension, LLVMGetOperand(value, 0), depth - 1);
-    if (is_resize(opcode) || opcode == LLVMShl)
-        return left;
-    bool right = is_multiple(group, dimension, LLVMGetOperand(value, 1), depth - 1);
-    if (opcode == LLVMMul)
-        return left || right;
-    return (opcode == LLVMAdd || opcode == LLVMSub) && left && right;
+    case LLVMIntULT:
+    case LLVMIntSLT:
+    case LLVMIntUGE:
+    case LLVMIntSGE:
+        return never_straddles(left, right);
+    default:
+        return never_straddles(right, left);
+    }
 }
 
-/* Whether dividing an aligned id by 2 to the power of `count` drops all of the local id. */
-static bool shifts_out(const struct group *group, unsigned dimension, LLVMValueRef count)
+static bool is_index(LLVMValueRef value)
 {
-    unsigned long long size = group->size[dimension];
-    unsigned long long bits = LLVMIsAConstantInt(count) ? LLVMConstIntGetZExtValue(count) : 64;
-    return size && bits < 64 && (1ULL << bits) % size == 0;
+    LLVMTypeRef type = LLVMTypeOf(value);
+    return LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) >= 32;
 }
 
-/* Whether `id < bound` is asked, or its negation. If the bound is a multiple of the local size,
- * whole groups lie on either side; `id <= bound` would split off a group's first work-item. */
-static bool asks_if_below(LLVMValueRef comparison, bool id_is_left)
+struct shape shape_of_operation(LLVMValueRef instruction, struct shape left, struct shape right)
 {
-    LLVMIntPredicate p = LLVMGetICmpPredicate(comparison);
-    if (id_is_left)
-        return p == LLVMIntULT || p == LLVMIntSLT || p == LLVMIntUGE || p == LLVMIntSGE;
-    return p == LLVMIntUGT || p == LLVMIntSGT || p == LLVMIntULE || p == LLVMIntSLE;
-}
-
-struct shape shape_of_arithmetic(const struct group *group, LLVMValueRef instruction,
-                                 struct shape left, struct shape right)
-{
+    bool uniform = !shape_differs(left) && !shape_differs(right);
+    struct shape otherwise = uniform ? shape_uniform : shape_varying;
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-    if (is_resize(opcode))
-        return left;
-    if ((opcode == LLVMSub || opcode == LLVMICmp) && follow_same_id(left, right))
-        return uniform;
-
-    bool id_is_left = shape_differs(left);
-    struct shape id = id_is_left ? left : right;
-    if (!follows_id(id) || (id_is_left && shape_differs(right)) ||
-        !(opcode == LLVMICmp || LLVMIsABinaryOperator(instruction)))
-        return varying;
-
-    LLVMValueRef other = LLVMGetOperand(instruction, id_is_left ? 1 : 0);
-    bool aligned = id.kind == SHAPE_ALIGNED;
-    bool whole_groups = aligned && is_multiple(group, id.dimension, other, FACTOR_DEPTH);
-    if (opcode == LLVMAdd || (opcode == LLVMSub && id_is_left))
-        return whole_groups ? id : (struct shape){SHAPE_OFFSET, id.dimension};
     if (opcode == LLVMICmp)
-        return whole_groups && asks_if_below(instruction, id_is_left) ? uniform : varying;
-    if ((opcode == LLVMUDiv || opcode == LLVMSDiv) && id_is_left)
-        return whole_groups ? uniform : varying;
-    if ((opcode == LLVMLShr || opcode == LLVMAShr) && id_is_left)
-        return aligned && shifts_out(group, id.dimension, other) ? uniform : varying;
-    return varying;
+        return comparison_is_uniform(instruction, left, right) ? shape_uniform : otherwise;
+    if (!is_index(instruction))
+        return otherwise;
+    if (opcode == LLVMTrunc || opcode == LLVMZExt || opcode == LLVMSExt)
+        return left;
+    if (!LLVMIsABinaryOperator(instruction))
+        return otherwise;
+
+    int64_t first = constant_of(LLVMGetOperand(instruction, 0));
+    int64_t second = constant_of(LLVMGetOperand(instruction, 1));
+    uint64_t power = second > 0 && second < 32 ? 1ULL << second : 0;
+    switch (opcode) {
+    case LLVMAdd:
+        return sum(left, right);
+    case LLVMSub:
+        if (left.id & right.id)
+            return shared_by(left, right);
+        return shape_differs(right) ? otherwise : sum(left, right);
+    case LLVMMul:
+        if (uniform)
+            return uniform_product(left, right);
+        return second > 0 ? scaled(left, second) : first > 0 ? scaled(right, first) : otherwise;
+    case LLVMShl:
+        return power ? scaled(left, power) : otherwise;
+    case LLVMUDiv:
+    case LLVMSDiv:
+        return never_straddles(left, right) ? shape_uniform : otherwise;
+    case LLVMLShr:
+    case LLVMAShr:
+        return power && never_straddles(left, multiple_of(power)) ? shape_uniform : otherwise;
+    case LLVMAnd: {
+        struct shape lowest_bit = multiple_of(second & -(uint64_t)second);
+        return second && never_straddles(left, lowest_bit) ? lowest_bit : otherwise;
+    }
+    default:
+        return otherwise;
+    }
 }

@@ -1,43 +1,49 @@
-/* How a value differs between the work-items of one work-group, and how operations change that. */
+/* How a value differs between the work-items of one work-group, and how operations change that.
+ *
+ * A value is seen as a part that the group shares, plus a part of the work-item's own. Knowing a
+ * little of each shows that `global id - local id` is uniform, and so is an index compared with a
+ * bound in whole tiles. Indices are taken not to overflow.
+ */
 #ifndef LINT_SHAPE_H
 #define LINT_SHAPE_H
 
 #include "graph.h"
 
+#include <stdint.h>
+
 enum { DIMENSIONS = 3 };
 
-/* A lattice, in which a value only ever moves down this list. The two kinds in the middle let
- * `global id - local id`, and a loop to a bound rounded up to whole groups, come out uniform. */
+/* Zeroed, it is the shape of a value that nothing has reached yet. */
 struct shape {
-    enum {
-        SHAPE_UNSEEN,  /* nothing has reached it yet */
-        SHAPE_UNIFORM, /* the same for all */
-        SHAPE_ALIGNED, /* a uniform multiple of the local size, plus the local id */
-        SHAPE_OFFSET,  /* anything uniform, plus the local id */
-        SHAPE_VARYING,
-    } kind;
-    unsigned dimension; /* of that local id; otherwise 0 */
+    bool seen;
+    uint32_t factor; /* the shared part is a multiple of this, */
+    unsigned sizes;  /* and of the local size in these dimensions, a bit each */
+    uint32_t spread; /* the own part lies between 0 and this; UINT32_MAX if there is no bound */
+    unsigned id;     /* the bit of a dimension, if the own part is just the local id there */
 };
+
+extern const struct shape shape_uniform, shape_varying;
 
 /* From reqd_work_group_size; 0 where the kernel does not say. */
 struct group {
-    unsigned long long size[DIMENSIONS];
+    uint32_t size[DIMENSIONS];
 };
 
 struct group shape_group(LLVMValueRef function);
 
-/* The shape of a value that may be either. */
+struct shape shape_of_constant(LLVMValueRef value);
+/* For a call of BUILTIN_LOCAL_ID, BUILTIN_GLOBAL_ID or BUILTIN_SIZE. */
+struct shape shape_of_query(const struct group *group, const struct node *call);
+/* For any instruction, given its first two operands. Any further ones must be uniform. */
+struct shape shape_of_operation(LLVMValueRef instruction, struct shape left, struct shape right);
+/* The shape of a value that the whole group takes from `a`, or else from `b`. Merging into a shape
+ * changes it a bounded number of times. */
 struct shape shape_merge(struct shape a, struct shape b);
-/* The shape of a call of BUILTIN_ID. */
-struct shape shape_of_id(const struct group *group, LLVMValueRef call);
-/* The shape of an instruction, given those of its first two operands, which are not both uniform.
- */
-struct shape shape_of_arithmetic(const struct group *group, LLVMValueRef instruction,
-                                 struct shape left, struct shape right);
+bool shape_equal(struct shape a, struct shape b);
 
 static inline bool shape_differs(struct shape shape)
 {
-    return shape.kind > SHAPE_UNIFORM;
+    return shape.spread != 0;
 }
 
 #endif

@@ -570,6 +570,46 @@ kernel void flat_dimension_fixed(global int *data, int n)
         SYNC();
 }
 
+__attribute__((reqd_work_group_size(8, 1, 1)))
+kernel void whole_tiles(global int *data, int n)
+{
+    if (LID * 3 + get_group_id(0) * 16 < n / 4 * 16) // cause
+        SYNC(); // warning
+}
+
+__attribute__((reqd_work_group_size(8, 1, 1)))
+kernel void whole_tiles_fixed(global int *data, int n)
+{
+    if (LID * 2 + get_group_id(0) * 16 < n / 4 * 16)
+        SYNC();
+}
+
+__attribute__((reqd_work_group_size(8, 1, 1)))
+kernel void masked_bound(global int *data, int n)
+{
+    if (((n + 3) & ~1) - 4 > GID) // cause
+        SYNC(); // warning
+}
+
+__attribute__((reqd_work_group_size(8, 1, 1)))
+kernel void masked_bound_fixed(global int *data, int n)
+{
+    if (((n + 7) & ~7) > GID)
+        SYNC();
+}
+
+kernel void growing_stride(global int *data, int n)
+{
+    for (int i = LID; i < 4 * get_local_size(0); i += LID + 8) // cause
+        SYNC(); // warning
+}
+
+kernel void growing_stride_fixed(global int *data, int n)
+{
+    for (int i = LID; i < 4 * get_local_size(0); i += get_local_size(0))
+        SYNC();
+}
+
 kernel void switched_off(global int *data, int n)
 {
     int enabled = 1;
