@@ -1,0 +1,56 @@
+# `make` builds the library and the launcher. README.md lists the other goals.
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PYTHON ?= /usr/bin/python3
+
+# `make check` adds -Werror. Users' builds do not, since a newer compiler may warn of more.
+WARNINGS ?= -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
+
+SOURCES := $(wildcard shim/*.c)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/shim/trampoline.o
+LIBRARY := $(BUILD)/libclautoflush.so
+LAUNCHER := $(BUILD)/clautoflush
+
+# What the library needs whatever the user's flags are. It is never unloaded, since the loader's
+# tables and its own threads point into it; and its entries mean its own functions, not those of
+# an earlier preload.
+SHIM_CPPFLAGS := -D_GNU_SOURCE -Iinclude
+SHIM_CFLAGS := -std=c11 -fPIC -fvisibility=hidden -pthread
+SHIM_LDFLAGS := -shared -pthread -Wl,-soname,libclautoflush.so,-z,nodelete,-Bsymbolic-functions
+
+.PHONY: all clean deps
+.DELETE_ON_ERROR:
+
+all: $(LIBRARY) $(LAUNCHER)
+
+$(LIBRARY): $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHIM_LDFLAGS) -o $@ $^ -ldl
+
+$(BUILD)/shim/%.o: shim/%.c | after-deps
+	@mkdir -p $(@D)
+	$(CC) $(SHIM_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SHIM_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/shim/%.o: shim/%.S include/lookup.h | after-deps
+	@mkdir -p $(@D)
+	$(CC) $(SHIM_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+$(LAUNCHER): scripts/clautoflush.sh Makefile
+	@mkdir -p $(@D)
+	sed 's/@VERSION@/$(VERSION)/' $< >$@
+	chmod +x $@
+
+# Installs what the other goals on the command line need. Even under -j, it comes before them.
+deps:
+	scripts/deps.sh $(filter-out deps,$(MAKECMDGOALS))
+
+.PHONY: after-deps
+after-deps: $(filter deps,$(MAKECMDGOALS))
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d)
+include shim/lint/lint.mk
+-include scripts/package.mk
+include tests/tests.mk

@@ -1,0 +1,45 @@
+/* Compiler and libc conveniences that every module shares. */
+#ifndef CLAUTOFLUSH_BASE_H
+#define CLAUTOFLUSH_BASE_H
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <time.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define INLINE static inline __attribute__((always_inline))
+#define NOINLINE __attribute__((noinline))
+#define UNUSED __attribute__((unused))
+#define PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define PEEK(atomic) atomic_load_explicit(&(atomic), memory_order_relaxed)
+#define POKE(atomic, value) atomic_store_explicit(&(atomic), value, memory_order_relaxed)
+
+/* The default model costs a call per access. musl refuses this one in a dlopened layer. */
+#ifdef __GLIBC__
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#else
+#define THREAD_LOCAL _Thread_local
+#endif
+
+/* The enclosing block leaves errno as it found it. */
+#define KEEP_ERRNO UNUSED __attribute__((cleanup(restore_errno))) const int kept_errno = errno
+
+static inline void restore_errno(const int *kept)
+{
+    errno = *kept;
+}
+
+static inline uint64_t now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+#endif

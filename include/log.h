@@ -1,0 +1,58 @@
+/* Messages, as text or as JSON. Each is one write, and leaves errno and signals as they were.
+ * Any thread may log. A write can block, so never log with the records locked. */
+#ifndef CLAUTOFLUSH_LOG_H
+#define CLAUTOFLUSH_LOG_H
+
+#include <stdio.h>
+
+#include "options.h"
+
+/* A message under construction. The text is for people; in JSON it becomes the "message" field,
+ * beside the others. */
+struct message {
+    struct buffer {
+        FILE *file;
+        char *data;
+        size_t size;
+    } text, json;
+    bool needs_comma;
+};
+
+/* Returns false, with nothing to send, when memory has run out. */
+bool message_begin(struct message *message, const char *type);
+void message_send(struct message *message);
+
+/* Both escape control characters, so a kernel name or a path cannot break a line. */
+void message_text(struct message *message, const char *format, ...) PRINTF(2);
+void message_line(struct message *message, const char *format, ...) PRINTF(2);
+
+/* JSON fields. The key is NULL inside an array. A NULL string leaves the field out. */
+void message_string(struct message *message, const char *key, const char *value);
+void message_number(struct message *message, const char *key, uint64_t value);
+void message_open(struct message *message, const char *key, char bracket);
+void message_close(struct message *message, char bracket);
+
+void log_line(const char *type, const char *format, ...) PRINTF(2);
+
+#define log_at(level, ...) (options.log >= (level) ? log_line(__VA_ARGS__) : (void)0)
+#define log_warn(...) log_at(LOG_WARN, "warning", __VA_ARGS__)
+#define log_info(...) log_at(LOG_INFO, "info", __VA_ARGS__)
+#define log_trace(...) log_at(LOG_TRACE, "trace", __VA_ARGS__)
+
+#define log_warn_once(...)                                                                         \
+    do {                                                                                           \
+        static atomic_bool warned;                                                                 \
+        if (!atomic_exchange(&warned, true))                                                       \
+            log_warn(__VA_ARGS__);                                                                 \
+    } while (0)
+
+/* A warning that needs no memory. The text must need no escaping. */
+void log_plain_warning(const char *text);
+
+/* Notes which file stderr is. */
+void log_start(void);
+
+/* Writes a whole message to the log file or stderr. */
+void log_write(const char *data, size_t size);
+
+#endif

@@ -1,0 +1,46 @@
+/* The functions below the library, and the modules that hold them.
+ * Nothing here takes a lock of ours: the dynamic linker holds its own lock while it runs
+ * constructors, and they may call OpenCL. */
+#ifndef CLAUTOFLUSH_REAL_H
+#define CLAUTOFLUSH_REAL_H
+
+#include <dlfcn.h>
+
+#include "api.h"
+
+/* What comes next: the loader, or the table below our layer. A slot can always be called. It looks
+ * for the loader on first use, and fails cleanly when there is no such function. */
+extern union api real;
+
+/* Set once our layer sits in the loader that the exports lead to. They then call `loader` and
+ * leave the tracking to the layer, so that a call counts once. */
+extern atomic_bool real_layered;
+extern union api loader;
+
+/* Finds the loader, unless that is done. If RTLD_NEXT has none, the module that holds `hint`
+ * (which may be NULL) is preferred to others. Returns whether there is one. */
+bool real_bind(const void *hint);
+
+/* Whether a slot of `table` leads to an implementation. */
+bool real_provides(const union api *table, enum api_call call);
+
+/* The dlsym after ours. */
+void *real_dlsym(void *handle, const char *name);
+
+/* The load address of the module that holds `address`, or NULL. */
+const void *module_of(const void *address);
+
+/* The module's own definition of `name`, never that of a library it depends on. */
+void *module_symbol(const void *address, const char *name);
+
+/* The same, through its dependencies too. */
+void *module_lookup(const void *address, const char *name);
+
+bool module_is_ours(const void *address);
+bool module_is_named_loader(const void *address);
+bool module_is_loader(const void *address);
+
+/* Keeps the module loaded for good, since our tables point into it. */
+void module_pin(const void *address);
+
+#endif

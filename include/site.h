@@ -1,0 +1,40 @@
+/* Places in the program. Call these unlocked. */
+#ifndef CLAUTOFLUSH_SITE_H
+#define CLAUTOFLUSH_SITE_H
+
+#include "log.h"
+
+/* A return address; or, when findings are wanted, a short stack, which can see past wrapper
+ * libraries. Equal places give equal pointers. NULL is an unknown place. */
+typedef const void *call_site;
+
+call_site site_capture_stack(const void *caller);
+
+static inline call_site site_capture(const void *caller)
+{
+    return options.audits ? site_capture_stack(caller) : caller;
+}
+
+/* Strings are empty, and the line is 0, where they are not known. */
+struct place {
+    char module[256], function[256], file[512];
+    uintptr_t offset;
+    int line;
+};
+
+/* Debug information, open for the length of one report. NULL works, and gives no lines. */
+struct symbols *symbols_open(void);
+void symbols_close(struct symbols *symbols);
+
+/* Fills in function, file and line, for the innermost inlined frame that `skip` does not reject.
+ * If it rejects all, returns false and leaves the outermost. */
+bool symbols_find(struct symbols *symbols, const void *address, struct place *place,
+                  bool (*skip)(const struct place *));
+
+void site_resolve(struct symbols *symbols, call_site site, struct place *place);
+
+/* Adds "render.c:212 in draw (viewer+0x1a2b)" to the text; and an object to the JSON. */
+void place_text(struct message *message, const struct place *place);
+void place_json(struct message *message, const char *key, const struct place *place);
+
+#endif

@@ -1,0 +1,200 @@
+/* Queries, callbacks and user events. */
+#include "audit.h"
+#include "calls.h"
+#include "extension.h"
+#include "flush.h"
+#include "life.h"
+#include "options.h"
+#include "watch.h"
+
+/* Demands an event that is about to be queried. Returns whether the answer is of interest. */
+static bool before_query(cl_event handle, const char *call)
+{
+    if (options.mode == MODE_OFF)
+        return false;
+    extension_adopt(1, &handle);
+    records_lock();
+    const struct event *event = event_lookup(handle);
+    const struct need *need = event ? &event->need : NULL;
+    bool pending = need && (need->user || need->pos > need->queue->finished);
+    if (need && graph_gated(need))
+        graph_want_context(need->user ? need->user->context : need->queue->context);
+    if (need)
+        graph_want(need->queue, need->pos);
+    flush_and_unlock(call);
+    return pending || options.audits;
+}
+
+static void after_query(cl_event handle, const char *name, const void *caller, cl_int status)
+{
+    struct command call = {name, site_capture(caller), NULL};
+    records_lock();
+    if (options.audits)
+        audit_query(handle, &call, status <= CL_COMPLETE);
+    audit_report();
+    struct event *event = event_lookup(handle);
+    if (event) {
+        struct need need = event->need;
+        watch_poll(event, &call, status <= CL_COMPLETE);
+        if (status == CL_COMPLETE && need.queue && !need.queue->out_of_order)
+            graph_finished(need.queue, need.pos);
+    }
+    records_unlock();
+}
+
+cl_int on_clGetEventInfo(const void *caller, cl_event event, QUERY_PARAMS)
+{
+    const char *name = "clGetEventInfo";
+    bool follow = what == CL_EVENT_COMMAND_EXECUTION_STATUS && value && before_query(event, name);
+    cl_int error = real.clGetEventInfo(event, QUERY_ARGS), status;
+    if (follow && error == CL_SUCCESS && size >= sizeof status) {
+        memcpy(&status, value, sizeof status);
+        after_query(event, name, caller, status);
+    }
+    return error;
+}
+
+cl_int on_clGetEventProfilingInfo(const void *caller, cl_event event, QUERY_PARAMS)
+{
+    const char *name = "clGetEventProfilingInfo";
+    bool follow = before_query(event, name);
+    cl_int error = real.clGetEventProfilingInfo(event, QUERY_ARGS);
+    /* Some drivers give the earlier times before the command has ended. */
+    bool ended = error == CL_SUCCESS && what >= CL_PROFILING_COMMAND_END;
+    if (follow && (ended || error == CL_PROFILING_INFO_NOT_AVAILABLE))
+        after_query(event, name, caller, ended ? CL_COMPLETE : CL_QUEUED);
+    return error;
+}
+
+static bool drops_late_callbacks(cl_event handle)
+{
+    cl_context context = NULL;
+    if (!options.inserts || !driver_seen_with(RUNS_IN_FLUSH))
+        return false;
+    real.clGetEventInfo(handle, CL_EVENT_CONTEXT, sizeof context, &context, NULL);
+    const struct driver *driver = driver_of_context(context);
+    return driver && driver->traits & RUNS_IN_FLUSH;
+}
+
+cl_int on_clSetEventCallback(const void *caller, cl_event handle, cl_int status,
+                             event_callback callback, void *data)
+{
+    if (!callback || status < CL_COMPLETE || status > CL_SUBMITTED || options.mode == MODE_OFF)
+        return real.clSetEventCallback(handle, status, callback, data);
+    struct command call = {"clSetEventCallback", site_capture(caller), NULL};
+    extension_adopt(1, &handle);
+
+    /* The callback may release the event, so its record is read first. The flush comes last, since
+     * on Oclgrind it runs the command. */
+    records_lock();
+    struct event *event = event_lookup(handle);
+    if (event) {
+        event->callback_site = call.site;
+        event->callback_data = data;
+        graph_want(event->need.queue, event->need.pos);
+    }
+    if (options.audits)
+        audit_callback(handle, &call, &callback, &data);
+    records_unlock();
+
+    cl_int error = CL_SUCCESS, now = drops_late_callbacks(handle) ? driver_status(handle) : CL_QUEUED;
+    if (now <= CL_COMPLETE)
+        callback(handle, now < 0 ? now : status, data);
+    else
+        error = real.clSetEventCallback(handle, status, callback, data);
+
+    if (error != CL_SUCCESS)
+        audit_callback_failed(callback, data);
+    records_lock();
+    flush_and_unlock(call.call);
+    return error;
+}
+
+/* Most programs have no use for reference counts, and then pay nothing for them. */
+INLINE bool counts_references(void)
+{
+    return PEEK(user_events_unset) || PEEK(extension_unknown) || options.audits;
+}
+
+static void count_reference(cl_event handle, int change)
+{
+    records_lock();
+    const struct event *event = event_lookup(handle);
+    if (event && event->need.user)
+        event->need.user->references += (unsigned)change;
+    else if (event && change < 0 && extension_unknown)
+        event_forget(handle); /* the handle may come back from a call that we do not see */
+    if (options.audits)
+        audit_reference(handle, change);
+    audit_report();
+    records_unlock();
+}
+
+cl_int on_clRetainEvent(UNUSED const void *caller, cl_event event)
+{
+    if (counts_references())
+        count_reference(event, 1);
+    return real.clRetainEvent(event);
+}
+
+cl_int on_clReleaseEvent(UNUSED const void *caller, cl_event event)
+{
+    if (counts_references())
+        count_reference(event, -1);
+    return real.clReleaseEvent(event);
+}
+
+cl_event on_clCreateUserEvent(const void *caller, cl_context context, cl_int *error)
+{
+    life_start();
+    cl_event handle = real.clCreateUserEvent(context, error);
+    if (handle && options.mode != MODE_OFF) {
+        call_site site = site_capture(caller);
+        records_lock();
+        event_add_user(handle, context, site);
+        if (options.audits)
+            audit_event(handle, &(struct need){0});
+        flush_and_unlock("clCreateUserEvent");
+    }
+    return handle;
+}
+
+/* Without the edges that would say which queues the gate held, any of them may need a flush. */
+static void replay_everything(void)
+{
+    for (struct queue *queue = NULL; (queue = queue_next(queue));) {
+        queue->flushed = 0;
+        queue->openings++;
+        graph_review(queue);
+    }
+}
+
+cl_int on_clSetUserEventStatus(UNUSED const void *caller, cl_event handle, cl_int status)
+{
+    if (options.mode == MODE_OFF)
+        return real.clSetUserEventStatus(handle, status);
+
+    /* Once it is set, another thread may release the event and get its handle again. */
+    records_lock();
+    const struct event *event = event_lookup(handle);
+    struct need need = {.user = event ? event->need.user : NULL};
+    need_hold(&need);
+    if (options.audits)
+        audit_sets_user_event();
+    records_unlock();
+
+    cl_int error = real.clSetUserEventStatus(handle, status);
+
+    records_lock();
+    if (error == CL_SUCCESS) {
+        if (user_events_unset)
+            user_events_unset--;
+        if (need.user)
+            graph_open(need.user);
+        if (records_starved && options.inserts)
+            replay_everything();
+    }
+    need_drop(&need);
+    flush_and_unlock("clSetUserEventStatus");
+    return error;
+}

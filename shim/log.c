@@ -1,0 +1,106 @@
+/* Delivers a message to the log file or stderr without disturbing the program. */
+#include "log.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct stat first_stderr;
+static atomic_bool file_failed;
+
+void log_start(void)
+{
+    fstat(STDERR_FILENO, &first_stderr);
+}
+
+/* A program that closed stderr may since have opened its own data as descriptor 2. Terminals and
+ * files opened for appending are taken as a deliberate redirection. */
+static bool stderr_is_a_log(void)
+{
+    struct stat now;
+    if (fstat(STDERR_FILENO, &now) != 0)
+        return false;
+    return (now.st_dev == first_stderr.st_dev && now.st_ino == first_stderr.st_ino) ||
+           isatty(STDERR_FILENO) || fcntl(STDERR_FILENO, F_GETFL) & O_APPEND;
+}
+
+/* Returns 0 or an errno. A broken pipe or a file size limit raises a signal that would end the
+ * program, so that signal is blocked and consumed. */
+static int write_all(int fd, const char *data, size_t size)
+{
+    sigset_t signals, mask, pending;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGPIPE);
+    sigaddset(&signals, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &signals, &mask);
+    sigpending(&pending);
+
+    int error = 0;
+    while (size && !error) {
+        ssize_t written = write(fd, data, size);
+        if (written >= 0) {
+            data += written;
+            size -= (size_t)written;
+        } else if (errno != EINTR) {
+            error = errno;
+        }
+    }
+
+    int raised = error == EPIPE ? SIGPIPE : error == EFBIG ? SIGXFSZ : 0;
+    if (raised && !sigismember(&pending, raised)) {
+        sigemptyset(&signals);
+        sigaddset(&signals, raised);
+        sigtimedwait(&signals, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    return error;
+}
+
+/* The file is opened for each message: a descriptor that we kept could be closed and reused by
+ * the program, and %p changes at a fork. */
+static int append_to_file(const char *data, size_t size)
+{
+    char path[PATH_MAX];
+    size_t length = 0;
+    for (const char *c = options.log_file; *c; c++) {
+        if (length + 16 > sizeof path)
+            return ENAMETOOLONG;
+        if (c[0] == '%' && c[1] == 'p') {
+            length += (size_t)sprintf(path + length, "%d", getpid());
+            c++;
+        } else {
+            path[length++] = *c;
+        }
+    }
+    path[length] = '\0';
+
+    /* Without O_NONBLOCK, a FIFO that nobody reads would hang the program. */
+    int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
+    if (fd < 0)
+        return errno;
+    fcntl(fd, F_SETFL, O_APPEND);
+    int error = write_all(fd, data, size);
+    close(fd);
+    return error;
+}
+
+void log_write(const char *data, size_t size)
+{
+    KEEP_ERRNO;
+    int cancel;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
+    bool written = false;
+    if (options.log_file && !file_failed) {
+        int error = append_to_file(data, size);
+        written = !error;
+        if (error && !atomic_exchange(&file_failed, true))
+            log_warn("cannot write to %s: %s; using stderr", options.log_file, strerror(error));
+    }
+    if (!written && stderr_is_a_log())
+        write_all(STDERR_FILENO, data, size);
+    pthread_setcancelstate(cancel, NULL);
+}

@@ -1,0 +1,97 @@
+/* Gives our wrappers to a program that looks OpenCL up in a loader it has opened itself. */
+#include "lookup.h"
+
+#include "calls.h"
+#include "life.h"
+#include "options.h"
+#include "real.h"
+
+#ifndef DLSYM_VERSION
+
+void *real_dlsym(void *handle, const char *name)
+{
+    void *volatile symbol = dlsym(handle, name); /* no tail call: RTLD_NEXT means after us */
+    return symbol;
+}
+
+#else
+
+/* Sanitizers and allocators call dlsym before they are ready to be called themselves. */
+#define EARLY __attribute__((no_sanitize("address", "thread", "undefined"), no_instrument_function))
+
+EARLY static dlsym_function libc_dlsym(void)
+{
+    static _Atomic dlsym_function found;
+    if (!PEEK(found))
+        POKE(found, (dlsym_function)dlvsym(RTLD_NEXT, "dlsym", DLSYM_VERSION));
+    return PEEK(found);
+}
+
+/* A later preload may hook dlsym too. */
+EARLY static dlsym_function next_dlsym(void)
+{
+    static _Atomic dlsym_function found;
+    if (!PEEK(found)) {
+        dlsym_function next = (dlsym_function)libc_dlsym()(RTLD_NEXT, "dlsym");
+        POKE(found, next ? next : libc_dlsym());
+    }
+    return PEEK(found);
+}
+
+EARLY void *real_dlsym(void *handle, const char *name)
+{
+    void *volatile symbol = libc_dlsym()(handle, name); /* no tail call: RTLD_NEXT means after us */
+    return symbol;
+}
+
+/* The global scope holds our export whether or not there is any OpenCL. */
+static void *global_lookup(void *handle, const char *name, void *ours, const void *caller)
+{
+    if (handle == RTLD_DEFAULT && module_lookup(caller, name))
+        return ours;
+    return real_dlsym(RTLD_NEXT, name) ? ours : NULL; /* which leaves dlerror set */
+}
+
+/* A loader that is opening a driver, or a tool that we forward to, must get what it asked for. */
+static bool is_below_us(const void *caller, const char *name, const void *found)
+{
+    if (module_of(caller) == module_of(found))
+        return true;
+    return module_symbol(caller, name) &&
+           !(real_bind(found) && (const void *)loader.slot[api_find(name)] == found);
+}
+
+static void *lookup_opencl(void *handle, const char *name)
+{
+    const void *caller = __builtin_return_address(0);
+    void *found = next_dlsym()(handle, name);
+    if (!found)
+        return NULL;
+    KEEP_ERRNO;
+    if (module_is_ours(found))
+        return global_lookup(handle, name, found, caller);
+
+    enum api_call call = api_find(name);
+    options_load();
+    if (handle == RTLD_DEFAULT || options.mode == MODE_OFF || !module_is_loader(found) ||
+        is_below_us(caller, name, found))
+        return found;
+    real_bind(found);
+    if (!real_provides(&loader, call))
+        return found;
+    life_by_dlsym = true;
+    return (void *)exported_entries.slot[call];
+}
+
+EARLY __attribute__((used)) dlsym_function lookup_route(void *handle, const char *name)
+{
+    if (handle != RTLD_NEXT && name && name[0] == 'c' && name[1] == 'l' && name[2] >= 'A' &&
+        name[2] <= 'Z') {
+        enum api_call call = api_find(name);
+        if (call != API_CALLS && api_rows[call].way == EXPORTED)
+            return lookup_opencl;
+    }
+    return next_dlsym();
+}
+
+#endif

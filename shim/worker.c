@@ -1,0 +1,90 @@
+/* The life of a background thread. */
+#include "worker.h"
+
+#include <signal.h>
+
+#include "life.h"
+#include "log.h"
+
+#define AWAIT_MS 5000
+
+static void *run(void *argument)
+{
+    struct worker *worker = argument;
+    pthread_setname_np(pthread_self(), worker->name);
+    records_lock();
+    worker->thread = pthread_self();
+    while (!worker->stopped && !worker->parked) {
+        worker->ticking = true;
+        unsigned nap = worker->tick();
+        worker->ticking = false;
+        pthread_cond_broadcast(&worker->changed);
+
+        /* It lingers when idle, so that bursts of work do not each cost a thread. */
+        bool idle = worker->parked = nap == 0;
+        uint64_t deadline = now_ms() + (idle || nap > WORKER_NAP_MS ? WORKER_NAP_MS : nap);
+        while (!worker->stopped && worker->parked == idle &&
+               records_wait(&worker->changed, deadline))
+            ;
+    }
+    worker->alive = worker->parked = false;
+    records_unlock();
+    return NULL;
+}
+
+static bool start(struct worker *worker)
+{
+    KEEP_ERRNO;
+    sigset_t all, mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    pthread_t thread;
+    int error = pthread_create(&thread, NULL, run, worker);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    if (error) {
+        log_warn_once("cannot start a thread (%s): %s", strerror(error), worker->loss);
+        return false;
+    }
+    pthread_detach(thread);
+    life_threads_started();
+    return true;
+}
+
+void worker_wake(struct worker *worker)
+{
+    if (worker->parked) {
+        worker->parked = false;
+        pthread_cond_broadcast(&worker->changed);
+    }
+    if (worker->alive || worker->stopped)
+        return;
+    worker->alive = true;
+    records_condition_init(&worker->changed);
+    records_unlock();
+    bool started = start(worker);
+    records_lock();
+    if (!started)
+        worker->alive = false;
+}
+
+void worker_await(struct worker *worker)
+{
+    if (!worker->ticking || pthread_equal(worker->thread, pthread_self()))
+        return;
+    uint64_t deadline = now_ms() + AWAIT_MS;
+    while (worker->ticking && records_wait(&worker->changed, deadline))
+        ;
+}
+
+void worker_stop(struct worker *worker)
+{
+    worker->stopped = true;
+    if (worker->alive)
+        pthread_cond_broadcast(&worker->changed);
+    worker_await(worker);
+}
+
+void worker_after_fork(struct worker *worker)
+{
+    worker->alive = worker->parked = worker->ticking = false;
+}

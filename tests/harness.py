@@ -1,0 +1,86 @@
+"""Runs a program on a chosen driver, with the library or without."""
+import json
+import os
+import signal
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
+LIBRARY = BUILD / "libclautoflush.so"
+LAUNCHER = BUILD / "clautoflush"
+
+VENDORS = Path("/etc/OpenCL/vendors")
+ICDS = {
+    "sim": BUILD / "tests/sim/libsim.so",
+    "pocl": VENDORS / "pocl.icd",
+    "rusticl": VENDORS / "rusticl.icd",
+    "clover": VENDORS / "mesa.icd",
+    "oclgrind": Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so"),
+}
+REAL_DRIVERS = ["pocl", "rusticl", "clover", "oclgrind"]
+DRIVER_SETTINGS = {
+    "pocl": {"POCL_DEVICES": "pthread"},
+    "rusticl": {"RUSTICL_ENABLE": "llvmpipe", "LP_CL": "1"},
+    "clover": {"LP_CL": "1"},
+}
+
+
+def require(present, what):
+    """Skips a test on a machine that lacks something. In CI that is a failure."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
+def environment(driver="sim", preload=True, env=None, **options):
+    """`preload` is a bool or a library. delay_ms=0 sets CLAUTOFLUSH_DELAY_MS, and so on."""
+    inherited = ("CLAUTOFLUSH_", "OCL_ICD_", "OPENCL_", "LD_PRELOAD", "SIM_", "MAKE", "MFLAGS")
+    result = {k: v for k, v in os.environ.items() if not k.startswith(inherited)}
+    if driver:
+        require(ICDS[driver].exists(), driver)
+        result["OCL_ICD_VENDORS"] = str(ICDS[driver])
+        result.update(DRIVER_SETTINGS.get(driver, {}))
+    if preload:
+        result["LD_PRELOAD"] = str(LIBRARY if preload is True else preload)
+    result.update({f"CLAUTOFLUSH_{k.upper()}": str(v) for k, v in options.items()})
+    result.update({k: str(v) for k, v in (env or {}).items()})
+    return result
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    def messages(self, kind=None):
+        """The library's messages, from a run with log_format="json"."""
+        lines = [json.loads(line) for line in self.err.split("\n") if line.startswith('{"type"')]
+        return [line for line in lines if kind in (None, line["type"])]
+
+
+def start(command, cwd=None, **settings):
+    """Starts a program in a process group of its own. The settings are environment()'s."""
+    return subprocess.Popen(
+        [str(word) for word in command], env=environment(**settings), cwd=cwd,
+        stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+        encoding="utf-8", errors="surrogateescape", start_new_session=True)
+
+
+def stop(process):
+    os.killpg(process.pid, signal.SIGKILL)
+    out, err = process.communicate()
+    return Result(process.returncode, out, err)
+
+
+def run(command, timeout=120, **settings):
+    """Runs a program to its end. A timeout fails the test."""
+    process = start(command, **settings)
+    try:
+        out, err = process.communicate(timeout=timeout)
+    except subprocess.TimeoutExpired:
+        pytest.fail(f"{command} did not end within {timeout} s: {stop(process)}")
+    return Result(process.returncode, out, err)

@@ -1,0 +1,42 @@
+# The tests and the linters. Each folder's build.mk adds its programs to TEST_PROGRAMS.
+TEST_CPPFLAGS := -D_GNU_SOURCE -Itests -DCL_TARGET_OPENCL_VERSION=300 \
+	$(foreach v,1_0 1_1 1_2 2_0 2_2,-DCL_USE_DEPRECATED_OPENCL_$v_APIS)
+TEST_CC = mkdir -p $(@D) && \
+	$(CC) -std=c11 -pthread $(TEST_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(LDFLAGS)
+TEST_PROGRAMS := $(BUILD)/clautoflush-lint
+JOBS ?= $(shell nproc)
+
+include $(wildcard tests/*/build.mk)
+
+.PHONY: test test-programs check check-format check-warnings check-scripts
+
+$(TEST_PROGRAMS): | after-deps
+
+test-programs: all $(TEST_PROGRAMS)
+
+# TESTS narrows the run: make test TESTS='tests/scenarios -k rusticl'.
+test: | after-deps
+	$(MAKE) -j$(JOBS) test-programs
+	BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q -n $$((2 * $(JOBS))) $(or $(TESTS),tests)
+
+C_FILES = $(shell find include shim tests -name '*.[ch]' -o -name '*.cpp')
+TIDY_GOALS = $(addprefix tidy/,$(filter-out %.h,$(C_FILES)))
+
+check: | after-deps
+	$(MAKE) -j$(JOBS) check-format check-scripts check-warnings $(TIDY_GOALS)
+
+check-format:
+	clang-format --dry-run -Werror $(C_FILES)
+
+check-scripts:
+	shellcheck .ci/run $(shell find scripts tests -name '*.sh')
+	$(PYTHON) -m flake8 --max-line-length 100 tests
+
+check-warnings:
+	$(MAKE) BUILD=$(BUILD)/strict WARNINGS='$(WARNINGS) -Werror' all $(BUILD)/strict/clautoflush-lint
+
+tidy/shim/%: TIDY_FLAGS = -std=c11 $(SHIM_CPPFLAGS)
+tidy/shim/lint/%: TIDY_FLAGS = -std=c11 $(LINT_CPPFLAGS)
+tidy/tests/%: TIDY_FLAGS = $(TEST_CPPFLAGS)
+tidy/%:
+	@clang-tidy --quiet $* -- $(TIDY_FLAGS) -fno-caret-diagnostics
