@@ -1,0 +1,75 @@
+#!/bin/sh
+# deps.sh [GOAL]...: installs the Debian or Ubuntu packages that those make goals need and that
+# are missing. `make deps GOAL` runs it.
+set -euf
+
+build='gcc libc6-dev make opencl-c-headers uthash-dev'
+lint='clang llvm-dev'
+loader='ocl-icd-opencl-dev'
+drivers='mesa-opencl-icd oclgrind pocl-opencl-icd'
+cxx='g++ libboost-dev opencl-clhpp-headers'
+programs='clblast-tests ffmpeg hashcat python3-numpy python3-opencv python3-pyopencl
+    starpu-examples'
+pytest='python3-pytest python3-pytest-xdist'
+tests="$lint $loader $drivers $cxx $programs $pytest dpkg-dev libdw1"
+cross='gcc-aarch64-linux-gnu gcc-i686-linux-gnu libc6-dev-arm64-cross libc6-dev-i386-cross
+    musl-tools qemu-user'
+
+# Beyond the build, which every goal needs.
+packages_for() {
+    case $1 in
+    demo) echo "$loader mesa-opencl-icd" ;;
+    test | test-programs | mutants) echo "$tests" ;;
+    check | check-*) echo "$lint $cxx clang-format clang-tidy flake8 shellcheck" ;;
+    bench) echo "$loader $drivers valgrind" ;;
+    soak) echo "$tests $cross piglit" ;;
+    deb) echo dpkg-dev ;;
+    */clautoflush-lint) echo "$lint" ;;
+    esac
+}
+
+fail() {
+    printf 'deps: %s\n' "$@" >&2
+    exit 1
+}
+
+wanted=$build
+for goal; do
+    wanted="$wanted $(packages_for "$goal")"
+done
+# shellcheck disable=SC2086 # split into words
+wanted=$(printf '%s\n' $wanted | sort -u | paste -s -d ' ')
+
+if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    fail "only Debian and Ubuntu are supported, and this system has no apt-get." \
+        "Install its equivalents of these packages, then run make without \"deps\":" "$wanted"
+fi
+
+# Provided names count: Ubuntu renames libraries (libdw1t64), and a native gcc is a cross gcc too.
+# shellcheck disable=SC2016 # these are dpkg's fields
+present=$(dpkg-query -W -f '${db:Status-Status} ${Package} ${Provides}\n' |
+    sed -n 's/^installed//p' | tr ',\n' '  ')
+missing=
+for package in $wanted; do
+    case $present in
+    *" $package "*) ;;
+    *) missing="$missing $package" ;;
+    esac
+done
+[ -n "$missing" ] || exit 0
+
+sudo=
+if [ "$(id -u)" != 0 ]; then
+    command -v sudo >/dev/null || fail "there is no sudo. As root, run: apt-get install$missing"
+    sudo=sudo
+fi
+
+apt_get() {
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 "$@"
+}
+
+echo "deps: installing$missing"
+# One broken third-party source fails the update, though the packages can still be had.
+apt_get update || echo "deps: apt-get update failed; trying the lists at hand" >&2
+# shellcheck disable=SC2086 # split into words
+apt_get install -y --no-install-recommends $missing
