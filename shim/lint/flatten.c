@@ -11,7 +11,7 @@ static const char pipeline[] =
     "globaldce,function(sroa),cgscc(inline),function(sroa,sccp,early-cse)";
 
 /* Inlining can double the code at each level of calls. This many instructions take about 1 GB. */
-enum { MAX_INLINED_SIZE = 4000000 };
+enum { MAX_INLINED_SIZE = 2000000 };
 
 struct measure {
     LLVMValueRef function;

@@ -125,8 +125,10 @@ static void find_joins(struct graph *graph)
     graph->exit->join = graph->exit;
     for (bool changed = true; changed;) {
         changed = false;
-        for (size_t i = graph->exit->rank; i-- > 0;) {
+        for (size_t i = order.count; i-- > 0;) {
             struct block *block = order.items[i], *join = NULL;
+            if (block == graph->exit)
+                continue;
             LIST_EACH (struct block *, next, block->successors)
                 if (next->join)
                     join = join ? common_join(join, next) : next;

@@ -91,10 +91,13 @@ static bool split(char *text, struct list *words)
         char *out = in;
         list_push(words, out);
         for (; *in && (quoted || !isspace((unsigned char)*in)); in++) {
-            if (*in == '"')
+            if (*in == '"') {
                 quoted = !quoted;
-            else
-                *out++ = in[0] == '\\' && in[1] == '"' ? *++in : *in;
+                continue;
+            }
+            if (in[0] == '\\' && in[1] == '"')
+                in++;
+            *out++ = *in;
         }
         if (*in)
             in++;

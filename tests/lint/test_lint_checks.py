@@ -5,13 +5,14 @@ that must get a warning, and the line of the note that gives the cause.
 """
 import functools
 import re
-import subprocess
+import shutil
 from pathlib import Path
 
 import pytest
+from harness import BUILD, require, run
 
 KERNELS = Path(__file__).resolve().parent / "kernels"
-LINT = KERNELS.parents[2] / "build" / "clautoflush-lint"
+LINT = BUILD / "clautoflush-lint"
 FINDING = re.compile(
     r"^.*:(?P<warning>\d+):\d+: warning: .* in kernel '(?P<kernel>\w+)' \[(?P<check>.*)\]\n"
     r"(?:.*: note: reached through this call\n)*"
@@ -44,9 +45,9 @@ BARRIER_CASES = [pytest.param(path, kernel, id=kernel)
 
 @functools.lru_cache(maxsize=None)
 def output(path):
-    result = subprocess.run([LINT, "-v", path], capture_output=True, text=True, timeout=60)
-    assert (result.returncode, result.stderr) == (1, "")
-    return result.stdout
+    result = run([LINT, "-v", path], driver=None, preload=False)
+    assert (result.status, result.err) == (1, "")
+    return result.out
 
 
 @pytest.mark.parametrize("path, kernel, marks", CASES)
@@ -65,11 +66,13 @@ def run_on_oclgrind(path, kernel, folder):
                       "<size=256 int range=0:1:63>\n<size=4 int> 5\n")
     # Unoptimised, or its compiler merges the barriers of two arms.
     command = ["oclgrind-kernel", "--build-options", "-cl-opt-disable", launch]
-    return subprocess.run(command, cwd=path.parent, capture_output=True, text=True, timeout=60,
-                          check=True).stderr
+    result = run(command, cwd=path.parent, driver=None, preload=False)
+    assert result.status == 0, result.err
+    return result.err
 
 
 @pytest.mark.parametrize("path, kernel", BARRIER_CASES)
 def test_oclgrind_agrees(path, kernel, tmp_path):
+    require(shutil.which("oclgrind-kernel"), "oclgrind")
     assert "Work-group divergence detected" in run_on_oclgrind(path, kernel, tmp_path)
     assert run_on_oclgrind(path, kernel + "_fixed", tmp_path) == ""
