@@ -35,7 +35,8 @@ const union api *enqueue_begin(struct enqueue *enqueue, struct enqueue_state *st
 void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_int error);
 
 void enqueue_activate(struct queue *queue);
-void enqueue_event(cl_event event, struct queue *queue, position pos, const struct command *command);
+void enqueue_event(cl_event event, struct queue *queue, position pos,
+                   const struct command *command);
 
 /* The record, if this call can take the short way: no lock, and no memory shared with other queues
  * unless it returns an event. Then enqueue_count is all that it needs. */
@@ -67,7 +68,8 @@ INLINE position enqueue_count(struct queue *queue, const struct enqueue *enqueue
 {
     position pos = ++queue->enqueued;
     if (enqueue->call == API_clEnqueueNDRangeKernel || enqueue->call == API_clEnqueueTask) {
-        struct launch *launch = &queue->launches[pos - PEEK(queue->finished) > HISTORY][pos % HISTORY];
+        struct launch *launch =
+            &queue->launches[pos - PEEK(queue->finished) > HISTORY][pos % HISTORY];
         POKE(launch->kernel, enqueue->command.kernel);
         POKE(launch->site, enqueue->command.site);
         copy_sizes(launch->global, enqueue->range.global, enqueue->range.dims);

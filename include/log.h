@@ -29,6 +29,7 @@ void message_line(struct message *message, const char *format, ...) PRINTF(2);
 /* JSON fields. The key is NULL inside an array. A NULL string leaves the field out. */
 void message_string(struct message *message, const char *key, const char *value);
 void message_number(struct message *message, const char *key, uint64_t value);
+void message_boolean(struct message *message, const char *key, bool value);
 void message_open(struct message *message, const char *key, char bracket);
 void message_close(struct message *message, char bracket);
 
@@ -54,5 +55,8 @@ void log_start(void);
 
 /* Writes a whole message to the log file or stderr. */
 void log_write(const char *data, size_t size);
+
+/* Writes all of it. Returns 0 or an errno, and lets no signal that it causes reach the program. */
+int write_quietly(int fd, const char *data, size_t size);
 
 #endif

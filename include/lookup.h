@@ -1,8 +1,9 @@
 /* The dlsym hook. This header is read by the assembler too.
  *
- * dlsym finds the caller's scope, and the meaning of RTLD_NEXT, from its return address. So the hook
- * must jump to the real one and not call it. No C compiler promises that under every CFLAGS, which
- * is why trampoline.S exists. musl has no dlvsym to find the real dlsym with, and gets no hook. */
+ * dlsym finds the caller's scope, and the meaning of RTLD_NEXT, from its return address. So the
+ * hook must jump to the real one and not call it. No C compiler promises that under every CFLAGS,
+ * which is why trampoline.S exists. musl has no dlvsym to find the real dlsym with, and gets no
+ * hook. */
 #ifndef CLAUTOFLUSH_LOOKUP_H
 #define CLAUTOFLUSH_LOOKUP_H
 

@@ -103,18 +103,19 @@ struct queue {
 
     struct streak {
         unsigned count;
-        uint64_t since_ms, last_ms;
+        uint64_t since_ms;
         bool reported;
     } fresh_polls; /* markers that were each queried once, and found incomplete */
 
     /* The program's own flushes and debts, for findings. */
     struct ledger {
         position flushed;
-        struct debt *debts;
+        struct edge *debts;
+        unsigned debt_count;
         bool behind_user_event;
-        struct debt *told;  /* a query found an unflushed command complete */
-        struct debt *worst; /* during a walk: the latest command that is owed a flush */
-        position walk_pos;
+        struct need told; /* an unflushed command that this query found complete */
+        struct command told_by;
+        const struct need *latest; /* during a walk */
     } ledger;
 
     /* The lists that a queue can be on. */

@@ -18,6 +18,21 @@ static inline unsigned hash_pointers(const void *key, size_t size)
     return (unsigned)(hash >> 32);
 }
 
+/* FNV-1a, for names that must be the same in every run. */
+#define HASH_START 0xcbf29ce484222325U
+
+static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
+{
+    for (size_t at = 0; at < size; at++)
+        hash = (hash ^ ((const unsigned char *)bytes)[at]) * 0x100000001b3U;
+    return hash;
+}
+
+static inline uint64_t hash_text(uint64_t hash, const char *text)
+{
+    return hash_bytes(hash, text, strlen(text) + 1);
+}
+
 #define HASH_FUNCTION(key, size, hash) ((hash) = hash_pointers(key, size))
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>

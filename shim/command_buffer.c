@@ -9,27 +9,27 @@
 
 /* The queues that an enqueue means when it names none. Like an event's record, it stays until the
  * driver reuses the handle. */
-struct buffer {
+struct command_buffer {
     void *handle;
     UT_hash_handle hh;
     cl_uint count;
     cl_command_queue queues[];
 };
 
-static struct buffer *buffers;
+static struct command_buffer *buffers;
 
 static void *created(void *handle, cl_uint count, const cl_command_queue *queues)
 {
     KEEP_ERRNO;
     if (!handle || !queues)
         return handle;
-    struct buffer *buffer = records_allocate(sizeof *buffer + count * sizeof *queues), *old;
+    struct command_buffer *buffer = records_allocate(sizeof *buffer + count * sizeof *queues), *old;
     records_lock();
     HASH_FIND_PTR(buffers, &handle, old);
     if (old)
         HASH_DEL(buffers, old);
     if (buffer) {
-        *buffer = (struct buffer){.handle = handle, .count = count};
+        *buffer = (struct command_buffer){.handle = handle, .count = count};
         memcpy(buffer->queues, queues, count * sizeof *queues);
         HASH_ADD_PTR(buffers, handle, buffer);
         if (!HASH_ADDED(buffer)) {
@@ -72,7 +72,7 @@ static cl_command_queue queue_at(void *handle, cl_uint count, const cl_command_q
 {
     if (queues)
         return index < count ? queues[index] : NULL;
-    struct buffer *buffer;
+    struct command_buffer *buffer;
     records_lock();
     HASH_FIND_PTR(buffers, &handle, buffer);
     cl_command_queue queue = buffer && index < buffer->count ? buffer->queues[index] : NULL;

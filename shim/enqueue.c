@@ -137,12 +137,13 @@ void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_
     records_lock();
     if (!accepted && state->serial) {
         graph_retract(queue, state->serial);
-        audit_retract(queue, state->serial);
+        ledger_retract(queue, state->serial);
     }
     if (accepted && options.audits && *enqueue->event && *enqueue->event != &state->own_event)
         audit_event(**enqueue->event, &(struct need){queue, pos, NULL, enqueue->command});
     if (state->blocks)
         wait_end(&state->wait, accepted, pos);
+    finding_report();
     if (accepted && eager)
         graph_want(queue, pos);
     flush_and_unlock(enqueue->command.call);

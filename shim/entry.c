@@ -77,7 +77,7 @@
     INLINE type track_##name(const void *caller, LIST params)                                      \
     {                                                                                              \
         if (options.log == LOG_TRACE && strncmp(#name, "clEnqueue", strlen("clEnqueue")) != 0)     \
-            trace_call(#name, _Generic(FIRST args, cl_uint: NULL, default: FIRST args));           \
+            trace_call(#name, _Generic(FIRST args, cl_uint : NULL, default : FIRST args));         \
         return on_##name(caller, LIST args);                                                       \
     }                                                                                              \
     ENTRIES_##way(type, name, params, args)

@@ -31,7 +31,7 @@ static void after_query(cl_event handle, const char *name, const void *caller, c
     records_lock();
     if (options.audits)
         audit_query(handle, &call, status <= CL_COMPLETE);
-    audit_report();
+    finding_report();
     struct event *event = event_lookup(handle);
     if (event) {
         struct need need = event->need;
@@ -97,15 +97,16 @@ cl_int on_clSetEventCallback(const void *caller, cl_event handle, cl_int status,
         audit_callback(handle, &call, &callback, &data);
     records_unlock();
 
-    cl_int error = CL_SUCCESS, now = drops_late_callbacks(handle) ? driver_status(handle) : CL_QUEUED;
+    cl_int error = CL_SUCCESS,
+           now = drops_late_callbacks(handle) ? driver_status(handle) : CL_QUEUED;
     if (now <= CL_COMPLETE)
         callback(handle, now < 0 ? now : status, data);
     else
         error = real.clSetEventCallback(handle, status, callback, data);
 
+    records_lock();
     if (error != CL_SUCCESS)
         audit_callback_failed(callback, data);
-    records_lock();
     flush_and_unlock(call.call);
     return error;
 }
@@ -126,7 +127,7 @@ static void count_reference(cl_event handle, int change)
         event_forget(handle); /* the handle may come back from a call that we do not see */
     if (options.audits)
         audit_reference(handle, change);
-    audit_report();
+    finding_report();
     records_unlock();
 }
 

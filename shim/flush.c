@@ -33,7 +33,8 @@ static bool runs_in_flush(const struct queue *queue)
 }
 
 /* A blocked thread may hold the driver's lock on the queue, and on an in-order queue nothing can
- * pass the commands that it waits for anyway. Only a user event can make it wait for a later one. */
+ * pass the commands that it waits for anyway. Only a user event can make it wait for a later one.
+ */
 bool flush_overtakes(const struct queue *queue)
 {
     return user_events_seen && (queue->out_of_order || queue->driver->traits & STATUS_NEEDS_FLUSH);
@@ -276,7 +277,8 @@ void flush_at_exit(void)
     }
 }
 
-/* The other threads are gone, the driver's too, and the parent's work is not the child's to flush. */
+/* The other threads are gone, the driver's too, and the parent's work is not the child's to flush.
+ */
 void flush_after_fork(void)
 {
     flush_start();

@@ -5,7 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "finding.h"
+#include "audit.h"
 #include "flush.h"
 #include "log.h"
 #include "timer.h"
@@ -79,7 +79,7 @@ void life_before_exit(void)
     if (!started) {
         /* Now, because programs close stderr in their exit handlers. */
         if (options.log >= LOG_INFO && !forked)
-            finding_summary(false);
+            finding_summary_unused();
     } else if (records_lock_at_exit()) {
         worker_stop(&timer_worker);
         flush_at_exit();
@@ -112,14 +112,17 @@ void life_threads_started(void)
 __attribute__((destructor)) static void unload(void)
 {
     life_before_exit();
-    if (started && options.audits)
-        finding_summary(true);
+    if (started && options.audits && records_lock_at_exit()) {
+        audit_at_exit();
+        finding_summary();
+        records_unlock();
+    }
 }
 
 #ifdef __GLIBC__
 static void replace_status(int status, UNUSED void *unused)
 {
-    if (status % 256 == 0 && finding_count()) {
+    if (status % 256 == 0 && finding_count) {
         fflush(NULL);
         _exit((int)options.error_exitcode);
     }

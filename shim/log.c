@@ -28,9 +28,9 @@ static bool stderr_is_a_log(void)
            isatty(STDERR_FILENO) || fcntl(STDERR_FILENO, F_GETFL) & O_APPEND;
 }
 
-/* Returns 0 or an errno. A broken pipe or a file size limit raises a signal that would end the
+/* A broken pipe or a file size limit raises a signal that would end the
  * program, so that signal is blocked and consumed. */
-static int write_all(int fd, const char *data, size_t size)
+int write_quietly(int fd, const char *data, size_t size)
 {
     sigset_t signals, mask, pending;
     sigemptyset(&signals);
@@ -83,7 +83,7 @@ static int append_to_file(const char *data, size_t size)
     if (fd < 0)
         return errno;
     fcntl(fd, F_SETFL, O_APPEND);
-    int error = write_all(fd, data, size);
+    int error = write_quietly(fd, data, size);
     close(fd);
     return error;
 }
@@ -101,6 +101,6 @@ void log_write(const char *data, size_t size)
             log_warn("cannot write to %s: %s; using stderr", options.log_file, strerror(error));
     }
     if (!written && stderr_is_a_log())
-        write_all(STDERR_FILENO, data, size);
+        write_quietly(STDERR_FILENO, data, size);
     pthread_setcancelstate(cancel, NULL);
 }

@@ -62,6 +62,11 @@ void message_number(struct message *message, const char *key, uint64_t value)
     fprintf(put_key(message, key), "%" PRIu64, value);
 }
 
+void message_boolean(struct message *message, const char *key, bool value)
+{
+    fputs(value ? "true" : "false", put_key(message, key));
+}
+
 void message_open(struct message *message, const char *key, char bracket)
 {
     fputc(bracket, put_key(message, key));

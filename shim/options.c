@@ -48,7 +48,8 @@ static char rejected[COUNT(variables)][64];
 static bool parse_word(const struct variable *variable, const char *text, size_t length)
 {
     for (unsigned i = 0; variable->words[i]; i++) {
-        if (strlen(variable->words[i]) == length && !strncasecmp(variable->words[i], text, length)) {
+        if (strlen(variable->words[i]) == length &&
+            !strncasecmp(variable->words[i], text, length)) {
             *variable->value = i;
             return true;
         }
@@ -84,8 +85,8 @@ static bool parse_number(const struct variable *variable, const char *text, size
 static bool parse_path(const struct variable *variable, const char *text, size_t length)
 {
     char *cwd = *text == '/' ? NULL : getcwd(NULL, 0), *path;
-    bool parsed = length < PATH_MAX &&
-                  asprintf(&path, "%s%s%.*s", cwd ? cwd : "", cwd ? "/" : "", (int)length, text) > 0;
+    bool parsed = length < PATH_MAX && asprintf(&path, "%s%s%.*s", cwd ? cwd : "", cwd ? "/" : "",
+                                                (int)length, text) > 0;
     if (parsed)
         *variable->path = path;
     free(cwd);
@@ -116,7 +117,8 @@ static void load(void)
     }
 
     options.inserts = options.mode == MODE_FIX || options.mode == MODE_EAGER;
-    options.audits = options.mode == MODE_CHECK || options.log >= LOG_INFO || options.error_exitcode;
+    options.audits =
+        options.mode == MODE_CHECK || options.log >= LOG_INFO || options.error_exitcode;
     if (!options.inserts)
         options.delay_ms = 0;
     if (options.mode == MODE_OFF) {

@@ -103,7 +103,7 @@ cl_int on_clReleaseCommandQueue(UNUSED const void *caller, cl_command_queue hand
             graph_want_context(queue->context);
         queue->blocked++;
     }
-    audit_report();
+    finding_report();
     flush_due(name);
 
     bool handed_over = false;
@@ -131,7 +131,7 @@ cl_int on_clFlush(UNUSED const void *caller, cl_command_queue handle)
 
     records_lock();
     if (options.audits)
-        audit_flush(queue);
+        ledger_flush(queue);
     cl_int error = CL_SUCCESS;
     if (options.inserts && queue->driver->traits & RUNS_IN_FLUSH &&
         (queue->gate || (records_starved && user_events_unset))) {

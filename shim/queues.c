@@ -22,7 +22,7 @@ static struct queue *allocate(void)
         spare = queue->spare_next;
         spare_count--;
         graph_clear(queue);
-        audit_clear(queue);
+        ledger_clear(queue);
     } else if ((queue = aligned_alloc(_Alignof(struct queue), sizeof *queue))) {
         memset(queue, 0, sizeof *queue);
     }

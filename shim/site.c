@@ -91,7 +91,8 @@ static void demangle(struct place *place)
     if (strncmp(place->function, "_Z", 2) != 0)
         return;
     char *(*cxa_demangle)(const char *, char *, size_t *, int *) =
-        (char *(*)(const char *, char *, size_t *, int *))real_dlsym(RTLD_DEFAULT, "__cxa_demangle");
+        (char *(*)(const char *, char *, size_t *, int *))real_dlsym(RTLD_DEFAULT,
+                                                                     "__cxa_demangle");
     char *name = cxa_demangle ? cxa_demangle(place->function, NULL, NULL, NULL) : NULL;
     if (name)
         snprintf(place->function, sizeof place->function, "%s", name);

@@ -118,9 +118,8 @@ static void find_in_unit(struct symbols *dw, Dwarf_Die *unit, uint64_t pc, struc
 
     /* The first call finds the innermost scope. The second lists the callers it was inlined in. */
     Dwarf_Die *lexical = NULL, *scopes = NULL;
-    int count = dw->dwarf_getscopes(unit, pc, &lexical) > 0
-                    ? dw->dwarf_getscopes_die(lexical, &scopes)
-                    : 0;
+    int count =
+        dw->dwarf_getscopes(unit, pc, &lexical) > 0 ? dw->dwarf_getscopes_die(lexical, &scopes) : 0;
     for (int i = 0; i < count && dw->dwarf_tag(&scopes[i]) != DW_TAG_subprogram; i++) {
         if (dw->dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
             continue;

@@ -35,8 +35,9 @@ static unsigned tick(void)
     return !nap && flush_count != flushes ? options.delay_ms : (unsigned)nap;
 }
 
-struct worker timer_worker = {
-    .name = "clautoflush", .loss = "work is flushed only when the program asks for it", .tick = tick};
+struct worker timer_worker = {.name = "clautoflush",
+                              .loss = "work is flushed only when the program asks for it",
+                              .tick = tick};
 
 void timer_wake(void)
 {

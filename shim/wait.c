@@ -11,7 +11,7 @@
 /* The last steps before the driver takes over. */
 static void enter(struct wait *wait, struct driver *driver, const struct command *call)
 {
-    audit_report();
+    finding_report();
     flush_due(call->call);
     watch_start(wait->watch);
     if (driver && driver->traits & RUNS_IN_FLUSH) {
@@ -25,7 +25,7 @@ static void leave(struct wait *wait)
     if (wait->busy)
         wait->busy->busy--;
     watch_end(wait->watch);
-    audit_report();
+    finding_report();
 }
 
 void wait_begin(struct wait *wait, struct queue *queue, const struct command *call, unsigned flags)
@@ -35,8 +35,8 @@ void wait_begin(struct wait *wait, struct queue *queue, const struct command *ca
     wait->watch = watch_new(call, 1);
     watch_add(wait->watch, &need);
     if (options.audits) {
-        wait->audited = audit_flush(queue);
-        audit_need(&need, call);
+        wait->audited = ledger_flush(queue);
+        ledger_collect(&need, call, UNFLUSHED_DEPENDENCY);
     }
     if (graph_gated(&need))
         graph_want_context(queue->context);
