@@ -1,0 +1,183 @@
+/* load KIND LAUNCHES [N]: runs one workload, checks that every kernel ran, and prints its cost. */
+#include <CL/cl.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "null.h"
+
+#define MAX_LANES 10000
+
+/* A queue, with a kernel that counts its own launches in a buffer. */
+static struct lane {
+    cl_command_queue queue;
+    cl_kernel kernel;
+    cl_mem counter;
+} lanes[MAX_LANES];
+
+static long launches, n;
+
+static void check(bool holds, const char *what)
+{
+    if (!holds) {
+        fprintf(stderr, "load: %s\n", what);
+        exit(1);
+    }
+}
+
+static void launch(const struct lane *lane, const cl_event *after, cl_event *event)
+{
+    static const size_t one = 1;
+    if (clEnqueueNDRangeKernel(lane->queue, lane->kernel, 1, NULL, &one, &one, after != NULL, after,
+                               event) != CL_SUCCESS)
+        check(false, "a launch failed");
+}
+
+static long count(const struct lane *lane, unsigned long *flushes)
+{
+    cl_int value = 0;
+    struct null_counts counts;
+    check(!clEnqueueReadBuffer(lane->queue, lane->counter, CL_TRUE, 0, sizeof value, &value, 0,
+                               NULL, NULL),
+          "a read failed");
+    if (clGetCommandQueueInfo(lane->queue, NULL_COUNTS, sizeof counts, &counts, NULL))
+        return value;
+    *flushes += counts.flushes;
+    return (long)counts.launches;
+}
+
+static void *plain(void *lane)
+{
+    for (long i = 0; i < launches; i++)
+        launch(lane, NULL, NULL);
+    return NULL;
+}
+
+static void with_events(bool release)
+{
+    for (long i = 0; i < launches; i++) {
+        cl_event event;
+        launch(lanes, NULL, &event);
+        if (release)
+            clReleaseEvent(event);
+    }
+}
+
+/* Each n-th launch is on the second queue, and waits for the one before it on the first. */
+static void pipeline(bool finish)
+{
+    for (long i = 0; i < launches; i += n) {
+        cl_event event;
+        for (long j = 2; j < n; j++)
+            launch(&lanes[0], NULL, NULL);
+        launch(&lanes[0], NULL, &event);
+        launch(&lanes[1], &event, NULL);
+        clReleaseEvent(event);
+        if (finish)
+            clFinish(lanes[1].queue);
+    }
+}
+
+static void threads(void)
+{
+    pthread_t all[256];
+    check(n <= 256, "too many threads");
+    for (long i = 0; i < n; i++)
+        check(!pthread_create(&all[i], NULL, plain, &lanes[i]), "cannot start a thread");
+    for (long i = n; i--;)
+        pthread_join(all[i], NULL);
+    launches *= n;
+}
+
+static void set_up(long lane_count)
+{
+    const char *source = "kernel void tick(global int *counter) { ++*counter; }";
+    cl_platform_id platform;
+    cl_device_id device;
+    check(!clGetPlatformIDs(1, &platform, NULL) &&
+              !clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL),
+          "no OpenCL device");
+    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    check(!clBuildProgram(program, 1, &device, "", NULL, NULL), "the kernel does not build");
+    for (struct lane *lane = lanes; lane < lanes + lane_count; lane++) {
+        lane->queue = clCreateCommandQueue(context, device, 0, NULL);
+        lane->kernel = clCreateKernel(program, "tick", NULL);
+        lane->counter =
+            clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof(cl_int), &(cl_int){0}, NULL);
+        clSetKernelArg(lane->kernel, 0, sizeof lane->counter, &lane->counter);
+        launch(lane, NULL, NULL); /* some drivers compile here */
+        count(lane, &(unsigned long){0});
+    }
+}
+
+static double now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+static struct rusage usage(int who)
+{
+    struct rusage result;
+    getrusage(who, &result);
+    return result;
+}
+
+static long other_threads_wakeups(void)
+{
+    return usage(RUSAGE_SELF).ru_nvcsw - usage(RUSAGE_THREAD).ru_nvcsw;
+}
+
+int main(int argc, char **argv)
+{
+    check(argc >= 3, "usage: load KIND LAUNCHES [N]");
+#define IS(kind) (!strcmp(argv[1], kind))
+    launches = strtol(argv[2], NULL, 10);
+    n = argc > 3 ? strtol(argv[3], NULL, 10) : 2;
+    long lane_count = IS("threads") || IS("queues") ? n : 2, wakeups = 0, ran = 0;
+    check(n > 0 && lane_count <= MAX_LANES, "N is out of range");
+    set_up(lane_count);
+
+    double start = now_ns();
+    if (IS("plain")) {
+        plain(lanes);
+    } else if (IS("events") || IS("leaks")) {
+        with_events(IS("events"));
+    } else if (IS("pipeline") || IS("owes")) {
+        pipeline(IS("owes"));
+    } else if (IS("queues")) { /* waits that need two queues of the many */
+        n = 2;
+        pipeline(true);
+    } else if (IS("threads")) {
+        threads();
+        lane_count = n;
+    } else if (IS("sleeps")) {
+        plain(lanes);
+        usleep((useconds_t)n * 1000);
+    } else if (IS("idle")) {
+        plain(lanes);
+        sleep(1);
+        wakeups = -other_threads_wakeups();
+        sleep((unsigned)n);
+        wakeups += other_threads_wakeups();
+    } else {
+        check(false, "no such workload");
+    }
+
+    unsigned long flushes = 0;
+    long used = IS("queues") ? 2 : lane_count;
+    for (long i = 0; i < used; i++)
+        ran += count(&lanes[i], &flushes) - 1;
+    double elapsed = now_ns() - start;
+    check(ran == launches, "some kernels did not run");
+    printf("{\"ns\": %.0f, \"flushes\": %lu, \"kb\": %ld, \"wakeups\": %ld}\n", elapsed, flushes,
+           usage(RUSAGE_SELF).ru_maxrss, wakeups);
+    return 0;
+}
