@@ -28,7 +28,7 @@ static void *call_errx(void *unused)
 static void exit_on_signal(int number)
 {
     (void)number;
-    call_exit(NULL); /* NOLINT(bugprone-signal-handler): programs do it */
+    call_exit(NULL);
 }
 
 /* Returns only if the way is to return from main. */
@@ -39,7 +39,7 @@ static int leave(const char *way)
     if (strcmp(way, "exit") == 0) {
         call_exit(NULL);
     } else if (strcmp(way, "signal") == 0) {
-        signal(SIGTERM, exit_on_signal);
+        sigaction(SIGTERM, &(struct sigaction){.sa_handler = exit_on_signal}, NULL);
         raise(SIGTERM);
     } else if (strcmp(way, "thread_exit") == 0 || strcmp(way, "thread_errx") == 0) {
         pthread_create(&thread, NULL, strstr(way, "errx") ? call_errx : call_exit, NULL);
