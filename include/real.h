@@ -21,6 +21,13 @@ extern union api loader;
  * (which may be NULL) is preferred to others. Returns whether there is one. */
 bool real_bind(const void *hint);
 
+/* The same with this hint. Returns whether that module's handles may be given to `real`: a loader
+ * dispatches those of any other loader, but a driver knows only its own. */
+bool real_serves(const void *module);
+
+/* An address in a module named libOpenCL*, or NULL. It binds nothing. */
+const void *real_named_loader(void);
+
 /* Whether a slot of `table` leads to an implementation. */
 bool real_provides(const union api *table, enum api_call call);
 
@@ -36,9 +43,17 @@ void *module_symbol(const void *address, const char *name);
 /* The same, through its dependencies too. */
 void *module_lookup(const void *address, const char *name);
 
+/* Its file's name without the folder, or "". */
+const char *module_name(const void *address);
+
 bool module_is_ours(const void *address);
 bool module_is_named_loader(const void *address);
-bool module_is_loader(const void *address);
+
+/* True of a loader under any name, and of a driver that programs can use without one. */
+bool module_offers_api(const void *address);
+
+/* Whether a loader could load it. */
+bool module_is_driver(const void *address);
 
 /* Keeps the module loaded for good, since our tables point into it. */
 void module_pin(const void *address);

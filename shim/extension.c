@@ -45,7 +45,7 @@ static void *wrap(struct driver *driver, const char *name, void *address)
     }
 
     bool has_slot = api_rows[call].way == EXPORTED;
-    if (has_slot && life_by_layer && module_is_loader(address))
+    if (has_slot && life_by_layer && module_offers_api(address) && !module_is_driver(address))
         return address; /* the loader's stub leads through the layer */
     union api *api = driver ? &driver->api : &real;
     if (!has_slot || !real_provides(api, call))
@@ -64,9 +64,7 @@ void *on_clGetExtensionFunctionAddressForPlatform(UNUSED const void *caller,
                                                   cl_platform_id platform, const char *function)
 {
     void *address = real.clGetExtensionFunctionAddressForPlatform(platform, function);
-    /* The loader's start-up asks for its own extensions here, and must not be called back. */
-    bool wrapped = address && function && api_find(function) != API_CALLS;
-    return wrap(wrapped ? driver_of_platform(platform) : NULL, function, address);
+    return wrap(address ? driver_of_platform(platform) : NULL, function, address);
 }
 
 void extension_adopt_unknown(cl_uint count, const cl_event *events)

@@ -53,7 +53,8 @@ static cl_int init(const void *caller, cl_uint count, const cl_icd_dispatch *tar
         return CL_INVALID_VALUE;
     if (count > SLOTS)
         count = SLOTS;
-    real_bind(caller);
+    if (!real_serves(caller))
+        return CL_INVALID_OPERATION;
     module_pin(caller);
 
     /* A second loader in the process keeps the first one's table: either dispatches any handle. */
@@ -67,6 +68,7 @@ static cl_int init(const void *caller, cl_uint count, const cl_icd_dispatch *tar
         }
     }
 
+    /* The exports stand aside, unless they lead to another loader, which may have no layers. */
     const void *bound = (const void *)loader.clFinish;
     if (!module_is_named_loader(bound) || !module_is_named_loader(caller) ||
         module_of(bound) == module_of(caller))

@@ -1,9 +1,11 @@
 /* Gives our wrappers to a program that looks OpenCL up in a loader it has opened itself. */
 #include "lookup.h"
 
+#include <sys/auxv.h>
+
 #include "calls.h"
 #include "life.h"
-#include "options.h"
+#include "log.h"
 #include "real.h"
 
 #ifndef DLSYM_VERSION
@@ -44,21 +46,28 @@ EARLY void *real_dlsym(void *handle, const char *name)
     return symbol;
 }
 
-/* The global scope holds our export whether or not there is any OpenCL. */
+/* The global scope holds our export whether or not there is any OpenCL. A plug-in's scope goes on
+ * with all that was opened along with it. That cannot be listed, so any loader counts. */
 static void *global_lookup(void *handle, const char *name, void *ours, const void *caller)
 {
-    if (handle == RTLD_DEFAULT && module_lookup(caller, name))
+    bool in_program = module_of(caller) == module_of((const void *)getauxval(AT_PHDR));
+    if (handle == RTLD_DEFAULT && !in_program &&
+        (module_lookup(caller, name) || module_lookup(real_named_loader(), name)))
         return ours;
     return real_dlsym(RTLD_NEXT, name) ? ours : NULL; /* which leaves dlerror set */
 }
 
-/* A loader that is opening a driver, or a tool that we forward to, must get what it asked for. */
-static bool is_below_us(const void *caller, const char *name, const void *found)
+/* Whatever our wrapper may lead to must get what it asked for, or the call would never end. */
+static bool is_below_us(const void *caller, enum api_call call, const void *found)
 {
+    /* Of the functions that we wrap, this is the one that loaders look up in a driver. */
+    if (call == API_clGetExtensionFunctionAddress && module_is_driver(found))
+        return true;
     if (module_of(caller) == module_of(found))
         return true;
-    return module_symbol(caller, name) &&
-           !(real_bind(found) && (const void *)loader.slot[api_find(name)] == found);
+    /* A tool that defines the function too. It is above us if we go straight to `found`. */
+    return module_symbol(caller, api_rows[call].name) &&
+           !(real_bind(found) && (const void *)loader.slot[call] == found);
 }
 
 static void *lookup_opencl(void *handle, const char *name)
@@ -73,10 +82,15 @@ static void *lookup_opencl(void *handle, const char *name)
 
     enum api_call call = api_find(name);
     options_load();
-    if (handle == RTLD_DEFAULT || options.mode == MODE_OFF || !module_is_loader(found) ||
-        is_below_us(caller, name, found))
+    if (handle == RTLD_DEFAULT || options.mode == MODE_OFF || !module_offers_api(found) ||
+        is_below_us(caller, call, found))
         return found;
-    real_bind(found);
+    if (!real_serves(found)) {
+        log_warn_once("%s is not covered: the program already uses another OpenCL library, and "
+                      "one of the two is a driver without a loader",
+                      module_name(found));
+        return found;
+    }
     if (!real_provides(&loader, call))
         return found;
     life_by_dlsym = true;

@@ -39,20 +39,27 @@ bool module_is_ours(const void *address)
     return module_of(address) == module_of(api_rows);
 }
 
+const char *module_name(const void *address)
+{
+    Dl_info info;
+    return address && dladdr(address, &info) ? basename(info.dli_fname) : "";
+}
+
 /* Wheels rename the loader, but only by a suffix: libOpenCL-0a1b2c3d.so.1.0.0. */
 bool module_is_named_loader(const void *address)
 {
-    Dl_info info;
-    return address && dladdr(address, &info) &&
-           strncmp(basename(info.dli_fname), "libOpenCL", strlen("libOpenCL")) == 0;
+    return strncmp(module_name(address), "libOpenCL", strlen("libOpenCL")) == 0;
 }
 
-/* Under any other name, a loader is what offers the API and is not a driver for a loader. */
-bool module_is_loader(const void *address)
+bool module_offers_api(const void *address)
 {
     return module_symbol(address, "clEnqueueNDRangeKernel") &&
-           module_symbol(address, "clGetPlatformIDs") &&
-           (module_is_named_loader(address) || !module_symbol(address, "clIcdGetPlatformIDsKHR"));
+           module_symbol(address, "clGetPlatformIDs");
+}
+
+bool module_is_driver(const void *address)
+{
+    return module_symbol(address, "clIcdGetPlatformIDsKHR");
 }
 
 void module_pin(const void *address)

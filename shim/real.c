@@ -7,6 +7,7 @@
 #include "log.h"
 
 atomic_bool real_layered;
+static _Atomic(const void *) bound; /* an address in the loader */
 
 /* Every slot starts as a stub that binds its table and tries again. */
 #define STUB(table, type, name, params, args, failure)                                             \
@@ -57,24 +58,37 @@ static const void *find_loader(bool named)
         struct search search = {.skip = index};
         if (!dl_iterate_phdr(nth_module, &search))
             return NULL;
-        if (module_is_named_loader(search.found) == named && module_is_loader(search.found))
+        if (module_is_named_loader(search.found) == named && module_offers_api(search.found))
             return search.found;
     }
 }
 
-/* Threads that race here store the same addresses. */
+const void *real_named_loader(void)
+{
+    return find_loader(true);
+}
+
+/* Never over what a layer, or a thread that is binding too, has put there. */
+static void fill(union api *table, enum api_call call, void *function)
+{
+    api_function stub = table->slot[call];
+    if (module_is_ours((const void *)stub))
+        atomic_compare_exchange_strong(&table->slot[call], &stub, (api_function)function);
+}
+
 bool real_bind(const void *hint)
 {
-    static atomic_bool bound;
     if (bound)
         return true;
     KEEP_ERRNO;
     life_start();
 
     /* RTLD_NEXT comes first, so that later preloads keep their place. It does not see a loader
-     * that arrived under RTLD_LOCAL, as in Python. */
+     * that arrived under RTLD_LOCAL, as in Python. Nor would theirs, so they stay out of calls
+     * that did not come by a symbol and would never have reached them. */
     const void *module = real_dlsym(RTLD_NEXT, "clGetPlatformIDs");
-    if (!module_is_loader(module))
+    bool global = module_offers_api(module);
+    if (!global)
         module = hint;
     if (!module)
         module = find_loader(true);
@@ -85,17 +99,21 @@ bool real_bind(const void *hint)
     for (enum api_call call = 0; module && call < API_CALLS; call++) {
         if (api_rows[call].way == BY_ADDRESS)
             continue;
-        void *function = real_dlsym(RTLD_NEXT, api_rows[call].name);
+        void *function = global || !hint ? real_dlsym(RTLD_NEXT, api_rows[call].name) : NULL;
         if (!function)
             function = module_lookup(module, api_rows[call].name);
-        if (!function || module_is_ours(function))
-            continue;
-        loader.slot[call] = (api_function)function;
-        if (!real_provides(&real, call))
-            real.slot[call] = (api_function)function;
+        if (function && !module_is_ours(function)) {
+            fill(&loader, call, function);
+            fill(&real, call, function);
+        }
     }
     dlerror();
-    if (module)
-        bound = true;
+    atomic_compare_exchange_strong(&bound, &(const void *){NULL}, module);
     return bound;
+}
+
+bool real_serves(const void *module)
+{
+    return real_bind(module) && (module_of(module) == module_of(bound) ||
+                                 (!module_is_driver(module) && !module_is_driver(bound)));
 }
