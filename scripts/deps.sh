@@ -8,12 +8,12 @@ lint='clang llvm-dev'
 loader='ocl-icd-opencl-dev'
 drivers='mesa-opencl-icd oclgrind pocl-opencl-icd'
 cxx='g++ libboost-dev opencl-clhpp-headers'
-programs='clblast-tests ffmpeg hashcat python3-numpy python3-opencv python3-pyopencl
-    starpu-examples'
+programs='clblast-tests clfft-client ffmpeg hashcat python3-numpy python3-opencv
+    python3-pyopencl starpu-examples'
 pytest='python3-pytest python3-pytest-xdist'
-tests="$lint $loader $drivers $cxx $programs $pytest dpkg-dev libdw1"
-cross='gcc-aarch64-linux-gnu gcc-i686-linux-gnu libc6-dev-arm64-cross libc6-dev-i386-cross
-    musl-tools qemu-user'
+tests="$lint $loader $drivers $cxx $programs $pytest dpkg-dev libdw1 musl-tools"
+cross='gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf gcc-i686-linux-gnu libc6-dev-arm64-cross
+    libc6-dev-armhf-cross libc6-dev-i386-cross qemu-user'
 
 # Beyond the build, which every goal needs.
 packages_for() {
@@ -22,7 +22,8 @@ packages_for() {
     test | test-programs | mutants) echo "$tests" ;;
     check | check-*) echo "$lint $cxx clang-format clang-tidy flake8 shellcheck" ;;
     bench) echo "$loader $drivers valgrind" ;;
-    soak) echo "$tests $cross piglit" ;;
+    soak | soak-*) echo "$tests $cross piglit" ;;
+    dist) echo ca-certificates musl-tools ;;
     deb) echo dpkg-dev ;;
     */clautoflush-lint) echo "$lint" ;;
     esac

@@ -1,0 +1,50 @@
+#!/bin/sh
+# install.sh LIBRARY LAUNCHER [CHECKER], or install.sh --remove
+# Reads DESTDIR, PREFIX, BINDIR, LIBDIR and MANDIR. Run it from the top of the source tree.
+set -eu
+umask 022
+
+for folder in "$BINDIR" "$LIBDIR" "$MANDIR" "$PREFIX/"; do
+    case $folder in
+    /*) ;;
+    *) echo "install: $folder is not an absolute path" >&2 && exit 1 ;;
+    esac
+done
+bin=$DESTDIR$BINDIR lib=$DESTDIR$LIBDIR man=$DESTDIR$MANDIR/man1
+doc=$DESTDIR$PREFIX/share/doc/clautoflush
+
+if [ "$1" = --remove ]; then
+    rm -f "$lib/libclautoflush.so" "$bin/clautoflush" "$bin/clautoflush-lint" \
+        "$man/clautoflush.1" "$man/clautoflush-lint.1"
+    rm -rf "$doc"
+    exit
+fi
+
+# Prints the way from one folder to another. Links are resolved, as the launcher resolves them.
+relative() {
+    from=$(readlink -f "$1") to=$(readlink -f "$2") up=
+    from=${from%/}/ to=${to%/}/
+    while [ "${to#"$from"}" = "$to" ]; do
+        from=${from%/*/}/ up=../$up
+    done
+    printf '%s.\n' "$up${to#"$from"}" | sed 's|/\.$||'
+}
+
+# Not `install -d`, which would change the mode of a folder that exists.
+mkdir -p "$bin" "$lib" "$man" "$doc/docs"
+install -m 644 "$1" "$lib"
+install -m 644 scripts/clautoflush.1 "$man"
+install -m 644 COPYING README.md "$doc"
+install -m 644 docs/*.md "$doc/docs"
+
+# A new file, since a shell may be reading the old one.
+rm -f "$bin/clautoflush"
+libdir=$(relative "$bin" "$lib" | sed "s/'/'\\\\''/g") \
+    awk '/^caf_libdir=/ { $0 = "caf_libdir=\047" ENVIRON["libdir"] "\047" } 1' "$2" \
+    >"$bin/clautoflush"
+chmod 755 "$bin/clautoflush"
+
+if [ $# = 3 ]; then
+    install -m 755 "$3" "$bin"
+    install -m 644 scripts/clautoflush-lint.1 "$man"
+fi

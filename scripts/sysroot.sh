@@ -1,0 +1,33 @@
+#!/bin/sh
+# sysroot.sh MACHINE FOLDER: fetches conda-forge's glibc 2.17 into FOLDER, unless it is there.
+# sysroot.sh --given FOLDER: only checks the user's own.
+set -eu
+machine=$1 sysroot=$2
+
+fail() {
+    printf 'dist: %s\n' "$@" >&2
+    exit 1
+}
+
+[ ! -f "$sysroot/usr/include/features.h" ] || exit 0
+advice="SYSROOT=FOLDER, a tree with the headers and libraries of glibc 2.17 or older"
+case $machine in
+--given) fail "SYSROOT=$sysroot has no usr/include/features.h" ;;
+x86_64) package=sysroot_linux-64 ;;
+aarch64) package=sysroot_linux-aarch64 ;;
+*) fail "no sysroot is known for $machine." "Give $advice." ;;
+esac
+command -v micromamba >/dev/null ||
+    fail "the tarball is built against an old glibc, and there is none here." \
+        "Put micromamba on PATH, to have one fetched from conda-forge, or give" "$advice."
+
+# A root prefix and a cache of its own keep micromamba out of the user's home.
+mamba() {
+    CONDA_PKGS_DIRS=$sysroot.conda/pkgs micromamba "$@" -y -q -r "$sysroot.conda" -n sysroot
+}
+
+rm -rf "$sysroot" "$sysroot.conda"
+mamba create --override-channels -c conda-forge "$package=2.17"
+mv "$sysroot.conda/envs/sysroot/$machine-conda-linux-gnu/sysroot" "$sysroot"
+mamba env remove >/dev/null
+rm -rf "$sysroot.conda"
