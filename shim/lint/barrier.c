@@ -51,6 +51,8 @@ static bool widen(struct analysis *analysis, const struct node *node, struct sha
 {
     struct fact *fact = &analysis->facts[node->index];
     shape = shape_merge(fact->shape, shape);
+    if (shape_differs(shape) && !shape.base)
+        shape.base = node;
     if (shape_equal(shape, fact->shape))
         return false;
     fact->shape = shape;
@@ -92,6 +94,15 @@ static void taint_written(struct analysis *analysis, const struct node *node,
             taint(analysis, LLVMGetOperand(node->value, i), origin);
 }
 
+/* True of one value, and of `i + 1` written in both arms of an `if`. */
+static bool is_same_value(LLVMValueRef a, LLVMValueRef b)
+{
+    return a == b || (LLVMIsABinaryOperator(a) &&
+                      LLVMGetInstructionOpcode(a) == LLVMGetInstructionOpcode(b) &&
+                      LLVMGetOperand(a, 0) == LLVMGetOperand(b, 0) &&
+                      LLVMGetOperand(a, 1) == LLVMGetOperand(b, 1));
+}
+
 /* Whether the ways from `branch` to its join bring different values to a phi there. */
 static bool tells_paths_apart(const struct analysis *analysis, const struct node *phi,
                               const struct node *branch)
@@ -102,7 +113,7 @@ static bool tells_paths_apart(const struct analysis *analysis, const struct node
         LLVMValueRef value = LLVMGetIncomingValue(phi->value, i);
         if (!from || (from != branch->block && !analysis->split_by[from->index]))
             continue;
-        if (seen && seen != value)
+        if (seen && !is_same_value(seen, value))
             return true;
         seen = value;
     }

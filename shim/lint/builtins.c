@@ -98,6 +98,39 @@ static bool skip(const char **name, int *length, const char *prefix)
     return true;
 }
 
+/* "add" for atomic_add, atom_add and atomic_fetch_add, and so on; NULL if it is no atomic. */
+static const char *atomic_operation(LLVMValueRef value, int *length)
+{
+    const char *name = builtin_name(value, length);
+    if (!skip(&name, length, "atomic_") && !skip(&name, length, "atom_"))
+        return NULL;
+    skip(&name, length, "fetch_");
+    return name;
+}
+
+static bool is_atomic(LLVMValueRef value, const char *operation)
+{
+    const char *name = atomic_operation(value, &(int){0});
+    return name && starts_with(name, operation);
+}
+
+long long builtin_step(LLVMValueRef atomic)
+{
+    int sign = is_atomic(atomic, "inc") || is_atomic(atomic, "add")   ? 1
+               : is_atomic(atomic, "dec") || is_atomic(atomic, "sub") ? -1
+                                                                      : 0;
+    if (!sign || LLVMGetNumArgOperands(atomic) == 1)
+        return sign;
+    LLVMValueRef amount = LLVMIsAConstantInt(LLVMGetOperand(atomic, 1));
+    return amount ? sign * (long long)(int)LLVMConstIntGetSExtValue(amount) : 0;
+}
+
+bool builtin_clears(LLVMValueRef value)
+{
+    return (is_atomic(value, "xchg") || is_atomic(value, "exchange")) &&
+           LLVMIsNull(LLVMGetOperand(value, 1));
+}
+
 enum builtin builtin_of(LLVMValueRef value)
 {
     /* Clang's own __sync and __atomic functions become instructions. */
@@ -110,10 +143,9 @@ enum builtin builtin_of(LLVMValueRef value)
         return BUILTIN_NONE;
 
     int length;
-    const char *name = builtin_name(value, &length);
-    if (skip(&name, &length, "atomic_") || skip(&name, &length, "atom_")) {
-        skip(&name, &length, "fetch_");
+    const char *name = atomic_operation(value, &length);
+    if (name)
         return look_up(name, length, atomics, COUNT(atomics));
-    }
+    name = builtin_name(value, &length);
     return look_up(name, length, functions, COUNT(functions));
 }

@@ -42,6 +42,11 @@ static inline bool builtin_is_atomic(enum builtin builtin)
     return builtin >= BUILTIN_ATOMIC_LOAD;
 }
 
+/* What a BUILTIN_ATOMIC_STEP adds, or 0 if that is no constant. */
+long long builtin_step(LLVMValueRef atomic);
+/* Whether a value is the result of an atomic exchange with 0. */
+bool builtin_clears(LLVMValueRef value);
+
 /* The called function's name as the source spells it, or "". It is not terminated at `*length`. */
 const char *builtin_name(LLVMValueRef value, int *length);
 

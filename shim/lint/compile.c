@@ -3,12 +3,14 @@
 #include "options.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <llvm-c/BitReader.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,25 +23,55 @@ static const char *const command[] = {
     /* Lifetime markers route every break and return through shared clean-up blocks. */
     "-Xclang", "-disable-lifetime-markers"};
 
-static bool run_clang(const char *source, char *const arguments[], int output)
+/* Clang's built-in declarations lack the vendors' extensions, though it defines their macros. Its
+ * header has them, but takes several times as long to read as a usual kernel. */
+static const char *const whole_header[] = {"-cl-no-stdinc", "-include", "opencl-c.h"};
+
+/* Only a `last` try explains a failure. */
+static bool run_clang(const char *source, struct list *arguments, int output, bool last)
 {
+    list_push(arguments, NULL);
+    char *const *words = (char *const *)arguments->items;
+    arguments->count--;
+
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (!last)
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     pid_t child;
-    int error = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
+    int error = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
     posix_spawn_file_actions_destroy(&actions);
 
     int status = 0;
     if (!error && waitpid(child, &status, 0) < 0)
         error = errno;
+    bool ok = !error && status == 0;
+    if (ok || !last)
+        return ok;
     if (error)
-        complain("%s: cannot run %s: %s", source, arguments[0], strerror(error));
+        complain("%s: cannot run %s: %s", source, words[0], strerror(error));
     else if (WIFSIGNALED(status))
         complain("%s: not checked: clang died (%s)", source, strsignal(WTERMSIG(status)));
-    else if (status != 0)
+    else
         complain("%s: not checked: it does not compile (build options go after --)", source);
-    return !error && status == 0;
+    return false;
+}
+
+static void add_words(struct list *arguments, const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        list_push(arguments, format("%s", words[i]));
+}
+
+static bool write_bitcode(const char *source, struct list *arguments, int output)
+{
+    struct stat file;
+    bool can_reread = stat(source, &file) == 0 && S_ISREG(file.st_mode);
+    if (can_reread && run_clang(source, arguments, output, false))
+        return true;
+    add_words(arguments, whole_header, COUNT(whole_header));
+    return run_clang(source, arguments, output, true);
 }
 
 /* Without a handler, LLVM exits on bitcode that it cannot read. */
@@ -80,12 +112,10 @@ LLVMModuleRef compile(LLVMContextRef context, const char *source, const struct l
 
     LLVMModuleRef module = NULL;
     struct list arguments = {0};
-    for (size_t i = 0; i < COUNT(command); i++)
-        list_push(&arguments, format("%s", command[i]));
+    add_words(&arguments, command, COUNT(command));
     if (options_collect(source, options, &arguments)) {
         list_push(&arguments, options_plain_path(source));
-        list_push(&arguments, NULL);
-        if (run_clang(source, (char *const *)arguments.items, bitcode))
+        if (write_bitcode(source, &arguments, bitcode))
             module = read_bitcode(context, source, bitcode);
     }
     list_free_with_items(&arguments);

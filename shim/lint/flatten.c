@@ -1,14 +1,16 @@
 #include "flatten.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Error.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uthash.h>
 
-/* Nothing here merges branches or moves code, which would blur the lines that we report. */
-static const char pipeline[] =
-    "globaldce,function(sroa),cgscc(inline),function(sroa,sccp,early-cse)";
+/* Nothing here merges branches or moves code, which would blur the lines that we report. The last
+ * pass gives each way into a phi a block of its own, so that a set of blocks can stand for ways. */
+static const char pipeline[] = "globaldce,function(sroa),cgscc(inline),function(sroa,scalarizer,"
+                               "sccp,early-cse,break-crit-edges)";
 
 /* Inlining can double the code at each level of calls. This many instructions take about 1 GB. */
 enum { MAX_INLINED_SIZE = 2000000 };
@@ -96,6 +98,31 @@ static void force_inlining(LLVMValueRef function)
                             LLVMCreateEnumAttribute(context, attribute_kind("alwaysinline"), 0));
 }
 
+/* Clang 22 makes each kernel a call of its body, which is no call that the user wrote. */
+static bool is_body_of(LLVMValueRef callee, LLVMValueRef kernel)
+{
+    static const char prefix[] = "__clang_ocl_kern_imp_";
+    const char *name = LLVMGetValueName2(callee, &(size_t){0});
+    return starts_with(name, prefix) &&
+           strcmp(name + strlen(prefix), LLVMGetValueName2(kernel, &(size_t){0})) == 0;
+}
+
+/* LLVM 19 takes two calls of get_local_id(0) for one value only if they are not `convergent`. */
+static void simplify_calls(LLVMValueRef function)
+{
+    unsigned convergent = attribute_kind("convergent");
+    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, convergent);
+    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b)) {
+        for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i)) {
+            if (!LLVMIsACallInst(i))
+                continue;
+            LLVMRemoveCallSiteEnumAttribute(i, LLVMAttributeFunctionIndex, convergent);
+            if (defined_callee(i) && is_body_of(defined_callee(i), function))
+                LLVMInstructionSetDebugLoc(i, NULL);
+        }
+    }
+}
+
 static bool run_pipeline(LLVMModuleRef module, const char *source)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
@@ -116,6 +143,7 @@ bool flatten(LLVMModuleRef module, const char *source, struct list *entries)
         has_kernel |= !LLVMIsDeclaration(f) && is_kernel(f);
 
     for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
+        simplify_calls(f);
         if (LLVMIsDeclaration(f))
             continue;
         bool is_entry = has_kernel ? is_kernel(f) : !LLVMGetFirstUse(f);

@@ -97,6 +97,7 @@ struct shape shape_merge(struct shape a, struct shape b)
         return a.seen ? a : b;
     struct shape shape = shared_by(a, b);
     shape.id = a.id & b.id;
+    shape.base = a.base == b.base ? a.base : NULL;
     /* Not the larger of the two: in a loop, that could grow step by step for ever. */
     shape.spread = a.spread && b.spread && a.spread != b.spread ? UNBOUNDED : a.spread | b.spread;
     return shape;
@@ -105,15 +106,23 @@ struct shape shape_merge(struct shape a, struct shape b)
 bool shape_equal(struct shape a, struct shape b)
 {
     return a.seen == b.seen && a.factor == b.factor && a.sizes == b.sizes && a.spread == b.spread &&
-           a.id == b.id;
+           a.id == b.id && a.base == b.base;
 }
 
 static struct shape sum(struct shape a, struct shape b)
 {
     struct shape shape = shared_by(a, b);
     shape.spread = saturate((uint64_t)a.spread + b.spread);
-    shape.id = shape_differs(a) && shape_differs(b) ? 0 : a.id | b.id;
+    if (!shape_differs(a) || !shape_differs(b)) {
+        shape.id = a.id | b.id;
+        shape.base = a.base ? a.base : b.base;
+    }
     return shape;
+}
+
+static bool own_parts_cancel(struct shape a, struct shape b)
+{
+    return (a.id & b.id) || (a.base && a.base == b.base);
 }
 
 static struct shape uniform_product(struct shape a, struct shape b)
@@ -139,7 +148,7 @@ static bool never_straddles(struct shape value, struct shape bound)
 
 static bool comparison_is_uniform(LLVMValueRef comparison, struct shape left, struct shape right)
 {
-    if (left.id & right.id)
+    if (own_parts_cancel(left, right))
         return true;
     /* Only `id < bound` and its negation: `id <= bound` splits off a tile's first work-item. */
     switch (LLVMGetICmpPredicate(comparison)) {
@@ -169,6 +178,8 @@ struct shape shape_of_operation(LLVMValueRef instruction, struct shape left, str
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     if (opcode == LLVMICmp)
         return comparison_is_uniform(instruction, left, right) ? shape_uniform : otherwise;
+    if (opcode == LLVMGetElementPtr && !shape_differs(right))
+        otherwise.base = left.base;
     if (!is_index(instruction))
         return otherwise;
     if (opcode == LLVMTrunc || opcode == LLVMZExt || opcode == LLVMSExt)
@@ -183,8 +194,8 @@ struct shape shape_of_operation(LLVMValueRef instruction, struct shape left, str
     case LLVMAdd:
         return sum(left, right);
     case LLVMSub:
-        if (left.id & right.id)
-            return shared_by(left, right);
+        if (own_parts_cancel(left, right))
+            return left.id & right.id ? shared_by(left, right) : shape_uniform;
         return shape_differs(right) ? otherwise : sum(left, right);
     case LLVMMul:
         if (uniform)

@@ -2,7 +2,7 @@
  *
  * A value is seen as a part that the group shares, plus a part of the work-item's own. Knowing a
  * little of each shows that `global id - local id` is uniform, and so is an index compared with a
- * bound in whole tiles. Indices are taken not to overflow.
+ * bound in whole tiles, or with its own start plus a length. Indices are taken not to overflow.
  */
 #ifndef LINT_SHAPE_H
 #define LINT_SHAPE_H
@@ -20,6 +20,7 @@ struct shape {
     unsigned sizes;  /* and of the local size in these dimensions, a bit each */
     uint32_t spread; /* the own part lies between 0 and this; UINT32_MAX if there is no bound */
     unsigned id;     /* the bit of a dimension, if the own part is just the local id there */
+    const struct node *base; /* a value with the same own part, or NULL */
 };
 
 extern const struct shape shape_uniform, shape_varying;

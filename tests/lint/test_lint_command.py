@@ -166,6 +166,18 @@ def test_awkward_files(name, text):
     assert places(lint(name)) == [f"{name}:4:9"]
 
 
+def test_vendors_functions_are_known():
+    write("k.cl", FAULTY.replace("get_local_id(0)", "intel_sub_group_shuffle(n, 1)"))
+    result = lint("k.cl")
+    assert (places(result), result.err) == (["k.cl:4:9"], "")
+
+
+def test_pipe_that_does_not_compile():
+    result = run(["sh", "-c", 'echo nonsense | "$0" /dev/stdin', LINT], driver=None, preload=False)
+    assert result.status == 2
+    assert "nonsense" in result.err
+
+
 def test_absolute_path_is_reported_whole(tmp_path):
     write("k.cl", FAULTY)
     assert places(lint(tmp_path / "k.cl")) == [f"{tmp_path}/k.cl:4:9"]

@@ -623,3 +623,91 @@ kernel void switched_off_fixed(global int *data, int n)
     if (enabled && LID)
         SYNC();
 }
+
+kernel void own_range(global int *data, int n)
+{
+    int start = data[GID] * 4;
+    for (int i = start; i < min(start + 4, n); i++) // cause
+        SYNC(); // warning
+}
+
+kernel void own_range_fixed(global int *data, int n)
+{
+    int start = data[GID] * 4;
+    for (int i = start; i < start + 4; i++)
+        SYNC();
+}
+
+kernel void own_pointer_range(global int *data, int n)
+{
+    global int *start = data + LID;
+    for (global int *p = start; p < data + n; p++) // cause
+        SYNC(); // warning
+}
+
+kernel void own_pointer_range_fixed(global int *data, int n)
+{
+    global int *start = data + LID;
+    for (global int *p = start; p < start + n; p++)
+        SYNC();
+}
+
+kernel void value_of_last_trip(global int *data, int n)
+{
+    int last = data[GID] % 3;
+    for (int i = 1; i < n; i++) {
+        int next = data[GID + i] % 3;
+        if (next < last) // cause
+            SYNC(); // warning
+        last = next;
+    }
+}
+
+kernel void value_of_last_trip_fixed(global int *data, int n)
+{
+    int last = data[GID] % 3;
+    for (int i = 1; i < n; i++) {
+        int next = last + n - i;
+        if (next > last)
+            SYNC();
+        last = next;
+    }
+}
+
+kernel void step_in_both_arms(global int *data, int n)
+{
+    for (int i = 0; i < n;) { // cause
+        SYNC(); // warning
+        if (LID > i) {
+            i += 2;
+            continue;
+        }
+        i++;
+    }
+}
+
+kernel void step_in_both_arms_fixed(global int *data, int n)
+{
+    for (int i = 0; i < n;) {
+        SYNC();
+        if (LID > i) {
+            i++;
+            continue;
+        }
+        i++;
+    }
+}
+
+kernel void vector_arithmetic(global int *data, int n)
+{
+    int2 at = (int2)(LID, n) * 2 + 1;
+    if (at.x > 3) // cause
+        SYNC(); // warning
+}
+
+kernel void vector_arithmetic_fixed(global int *data, int n)
+{
+    int2 at = (int2)(LID, n) * 2 + 1;
+    if (at.y > 3)
+        SYNC();
+}

@@ -394,3 +394,131 @@ kernel void compiler_atomics_fixed(global int *data, volatile global int *shared
     while (__sync_fetch_and_add(data, 1) < n)
         ;
 }
+
+kernel void step_taken_back(global int *data, volatile global int *shared, int n)
+{
+    while (atomic_dec(shared) <= 0) // warning, cause
+        atomic_add(shared, 1);
+}
+
+kernel void step_taken_back_fixed(global int *data, volatile global int *shared, int n)
+{
+    while (atomic_dec(shared) > 0)
+        if (data[GID]-- > 0)
+            atomic_inc(shared);
+}
+
+kernel void turn_from_memory(global int *data, volatile global int *shared, int n)
+{
+    while (atomic_cmpxchg(shared, data[GID], -1) != data[GID]) // warning, cause
+        ;
+}
+
+kernel void turn_from_memory_fixed(global int *data, volatile global int *shared, int n)
+{
+    do
+        data[GID] = *shared;
+    while (atomic_cmpxchg(shared, data[GID], GID) != data[GID]);
+}
+
+kernel void plain_done(global int *data, volatile global int *shared, int n)
+{
+    bool done = false;
+    while (!done) // warning
+        if (data[GID - 1]) // cause
+            done = true;
+}
+
+kernel void plain_done_fixed(global int *data, volatile global int *shared, int n)
+{
+    for (int node = 0, child;; node = child) {
+        child = node;
+        if (data[2 * node + 1] > data[node])
+            child = 2 * node + 1;
+        if (child == node)
+            break;
+    }
+}
+
+kernel void free_slot(global int *data, volatile global int *shared, int n)
+{
+    for (;;) { // warning
+        int owner = shared[GID]; // cause
+        if (owner == -1 && atomic_cmpxchg(shared + GID, -1, n) == -1)
+            break;
+    }
+}
+
+kernel void free_slot_fixed(global int *data, volatile global int *shared, int n)
+{
+    for (int slot = GID;;) {
+        int owner = shared[slot];
+        if (owner != -1)
+            slot++;
+        else if (atomic_cmpxchg(shared + slot, -1, n) == -1)
+            break;
+    }
+}
+
+kernel void take_message(global int *data, volatile global int *shared, int n)
+{
+    while (!atomic_xchg(shared, 0)) // warning, cause
+        ;
+}
+
+kernel void take_message_fixed(global int *data, volatile global int *shared, int n)
+{
+    while (atomic_xchg(shared, 0))
+        data[GID]++;
+}
+
+kernel void repeat_flag(global int *data, volatile global int *shared, int n)
+{
+    for (int again = 1; again;) { // warning
+        again = 0;
+        for (int i = 0; i < n; i++)
+            if (shared[i] > n) // cause
+                again = 1;
+    }
+}
+
+kernel void repeat_flag_fixed(global int *data, volatile global int *shared, int n)
+{
+    for (int again = 1; again;) {
+        again = 0;
+        for (int i = 0; i < n; i++) {
+            if (shared[i] > n) {
+                shared[i]--;
+                again = 1;
+            }
+        }
+    }
+}
+
+kernel void same_root(global int *data, volatile global int *shared, int n)
+{
+    bool done;
+    do { // warning
+        int root = GID;
+        while (shared[root] != root)
+            root = shared[root]; // cause
+        done = root == n;
+    } while (!done);
+}
+
+kernel void same_root_fixed(global int *data, volatile global int *shared, int n)
+{
+    bool done;
+    int root = GID;
+    do {
+        while (shared[root] != root)
+            root = shared[root];
+        if (root > n) {
+            int before = atomic_min(shared + root, n);
+            done = before == root;
+            root = before;
+        } else {
+            done = true;
+        }
+    } while (!done);
+}

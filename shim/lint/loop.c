@@ -1,0 +1,181 @@
+#include "loop.h"
+
+#include "memory.h"
+
+#include <stdlib.h>
+
+struct set set_new(const struct graph *graph)
+{
+    return (struct set){.stamps =
+                            allocate(graph->nodes.count + graph->blocks.count, sizeof(size_t))};
+}
+
+void set_free(struct set *set)
+{
+    free(set->stamps);
+    list_free(&set->members);
+}
+
+void set_clear(struct set *set)
+{
+    set->now++;
+    set->members.count = 0;
+}
+
+bool set_has(const struct set *set, size_t index)
+{
+    return set->stamps[index] == set->now;
+}
+
+static void set_add(struct set *set, size_t index, void *member)
+{
+    if (!set_has(set, index)) {
+        set->stamps[index] = set->now;
+        list_push(&set->members, member);
+    }
+}
+
+void set_add_block(struct set *set, struct block *block)
+{
+    set_add(set, block->index, block);
+}
+
+bool loop_has(const struct loop *loop, const struct block *block)
+{
+    return block && set_has(&loop->body, block->index);
+}
+
+int loop_way_out(const struct loop *loop, const struct block *block)
+{
+    LIST_EACH (const struct block *, next, block->successors)
+        if (!loop_has(loop, next) && next != loop->graph->exit)
+            return (int)next_at;
+    return -1;
+}
+
+void loop_add_value(const struct loop *loop, struct set *set, LLVMValueRef value)
+{
+    struct node *node = graph_node(loop->graph, value);
+    if (node && loop_has(loop, node->block))
+        set_add(set, node->index, node);
+}
+
+static void add_operands(const struct loop *loop, struct set *set, const struct node *node)
+{
+    for (int i = 0; i < LLVMGetNumOperands(node->value); i++)
+        loop_add_value(loop, set, LLVMGetOperand(node->value, i));
+}
+
+/* Returns a block that jumps back to `header`, or NULL if that heads no loop. */
+static const struct block *find_body(struct loop *loop, struct block *header)
+{
+    const struct block *latch = NULL;
+    loop->header = header;
+    set_clear(&loop->body);
+    set_add_block(&loop->body, header);
+    LIST_EACH (const struct block *, block, loop->body.members) {
+        LIST_EACH (struct block *, before, block->predecessors) {
+            if (before->index < header->index)
+                continue;
+            set_add_block(&loop->body, before);
+            if (!latch)
+                latch = before;
+        }
+    }
+    return latch;
+}
+
+static void slice_branch(struct loop *loop, const struct block *block)
+{
+    if (loop_has(loop, block))
+        loop_add_value(loop, &loop->slice, block_branch(block)->value);
+}
+
+static void find_slice(struct loop *loop)
+{
+    set_clear(&loop->slice);
+    LIST_EACH (const struct block *, block, loop->body.members)
+        if (loop_way_out(loop, block) >= 0)
+            slice_branch(loop, block);
+    /* A branch can also keep the loop going by leading round an exit. */
+    LIST_EACH (const struct block *, controller, loop->header->controllers)
+        slice_branch(loop, controller);
+
+    LIST_EACH (const struct node *, node, loop->slice.members) {
+        add_operands(loop, &loop->slice, node);
+        if (LLVMIsAPHINode(node->value))
+            for (unsigned i = 0; i < LLVMCountIncoming(node->value); i++)
+                slice_branch(loop, graph_incoming(loop->graph, node, i));
+        if (LLVMIsATerminatorInst(node->value))
+            LIST_EACH (const struct block *, controller, node->block->controllers)
+                slice_branch(loop, controller);
+    }
+}
+
+bool loop_carries(const struct loop *loop, const struct node *node)
+{
+    return node->block == loop->header && LLVMIsAPHINode(node->value);
+}
+
+static void find_accesses(struct loop *loop)
+{
+    loop->reads.count = loop->writes.count = 0;
+    LIST_EACH (struct node *, node, loop->slice.members)
+        if (memory_read(node))
+            list_push(&loop->reads, node);
+    LIST_EACH (const struct block *, block, loop->body.members)
+        LIST_EACH (struct node *, node, block->nodes)
+            if (memory_written(node))
+                list_push(&loop->writes, node);
+}
+
+struct loop loop_new(const struct graph *graph)
+{
+    return (struct loop){
+        .graph = graph, .body = set_new(graph), .slice = set_new(graph), .scratch = set_new(graph)};
+}
+
+void loop_free(struct loop *loop)
+{
+    set_free(&loop->body);
+    set_free(&loop->slice);
+    set_free(&loop->scratch);
+    list_free(&loop->reads);
+    list_free(&loop->writes);
+}
+
+bool loop_select(struct loop *loop, struct block *header)
+{
+    loop->latch = find_body(loop, header);
+    if (!loop->latch)
+        return false;
+    find_slice(loop);
+    find_accesses(loop);
+    return true;
+}
+
+/* With an `address`, only reads that may overlap it count as INPUT_MEMORY. */
+static bool derives(struct loop *loop, LLVMValueRef value, unsigned inputs, LLVMValueRef address)
+{
+    set_clear(&loop->scratch);
+    loop_add_value(loop, &loop->scratch, value);
+    LIST_EACH (const struct node *, node, loop->scratch.members) {
+        LLVMValueRef read = inputs & INPUT_MEMORY ? memory_read(node) : NULL;
+        if (read && (!address || memory_may_overlap(read, address)))
+            return true;
+        if ((inputs & INPUT_CARRIED) && loop_carries(loop, node))
+            return true;
+        add_operands(loop, &loop->scratch, node);
+    }
+    return false;
+}
+
+bool loop_derives(struct loop *loop, LLVMValueRef value, unsigned inputs)
+{
+    return derives(loop, value, inputs, NULL);
+}
+
+bool loop_derives_from(struct loop *loop, LLVMValueRef value, LLVMValueRef address)
+{
+    return derives(loop, value, INPUT_MEMORY, address);
+}
