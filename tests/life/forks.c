@@ -61,6 +61,16 @@ int case_fork_during_flush(void)
     return 0;
 }
 
+/* Mesa's exit handler joins the parent's threads in a child too. That crashes once their stacks,
+ * with the library's, overflow glibc's cache of 40 MB. */
+int case_timer_stack(void)
+{
+    set_up();
+    hold_timer(0);
+    EXPECT(timer_stack_size <= (size_t)2 << 20);
+    return 0;
+}
+
 static atomic_bool forking = true;
 
 static void *keep_working(void *unused)

@@ -18,6 +18,8 @@ static const struct {
     {"interrupts", case_interrupts},
     {"close_stderr", case_close_stderr},
     {"pending_sigpipe", case_pending_sigpipe},
+    {"timer_stack", case_timer_stack},
+    {"statuses", case_statuses},
     {"idle", case_idle},
 };
 

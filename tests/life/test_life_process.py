@@ -9,9 +9,9 @@ from harness import environment, run
 from life import PROGRAM, assert_ends_silently, assert_ends_well, life
 
 
+# Whether a child survives Mesa's exit handler depends on the number of cores, even bare.
 @pytest.mark.parametrize("driver, child", [
-    ("sim", "exec"), ("sim", "exit"), ("rusticl", "exec"), ("rusticl", "exit"), ("clover", "exec"),
-    ("pocl", "exec")])
+    ("sim", "exit"), ("sim", "exec"), ("rusticl", "exec"), ("clover", "exec"), ("pocl", "exec")])
 def test_fork_with_work_pending(driver, child):
     assert_ends_silently(life("fork", child, driver=driver))
 
@@ -26,6 +26,10 @@ def test_fork_waits_for_the_timer_and_the_child_gets_its_own():
     assert_ends_silently(life("fork_during_flush"))
 
 
+def test_timer_has_a_small_stack():
+    assert_ends_silently(life("timer_stack"))
+
+
 @pytest.mark.parametrize("log", ["warn", "info"])
 def test_fork_beside_a_busy_thread(log):
     assert_ends_well(life("fork_beside_threads", log=log))
@@ -34,6 +38,11 @@ def test_fork_beside_a_busy_thread(log):
 @pytest.mark.parametrize("preload", [False, True])
 def test_child_reads_on_clover(preload):
     assert_ends_silently(life("read_in_child", driver="clover", preload=preload, delay_ms=1))
+
+
+@pytest.mark.parametrize("preload", [False, True])
+def test_statuses_are_complete_after_finish_on_rusticl(preload):
+    assert_ends_silently(life("statuses", driver="rusticl", preload=preload))
 
 
 def test_sigwait_gets_its_signal():

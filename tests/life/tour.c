@@ -65,10 +65,17 @@ static void by_waiting(void)
     consume(second, last);
 }
 
+static bool is_complete(cl_event event)
+{
+    cl_int status;
+    CL(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
+    return status == CL_COMPLETE;
+}
+
 static void poll_until_complete(cl_event event)
 {
-    for (cl_int status = CL_QUEUED; status != CL_COMPLETE; pause_between_polls())
-        CL(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
+    while (!is_complete(event))
+        pause_between_polls();
 }
 
 static void by_polling(void)
@@ -129,5 +136,18 @@ int case_tour(void)
     tour(arguments[0] != NULL);
     CL(clReleaseCommandQueue(first));
     CL(clReleaseCommandQueue(second));
+    return 0;
+}
+
+/* On Rusticl, a marker can complete before the other commands of its batch. */
+int case_statuses(void)
+{
+    set_up();
+    for (int i = 0; i < 300; i++) {
+        cl_event event = produce(first, NULL);
+        CL(clFinish(first));
+        EXPECT(is_complete(event));
+        CL(clReleaseEvent(event));
+    }
     return 0;
 }

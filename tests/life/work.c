@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <glob.h>
+#include <pthread.h>
 #include <time.h>
 
 #include "sim/kernels.h"
@@ -11,6 +12,7 @@ cl_context context;
 cl_command_queue first, second;
 const struct sim_control *sim;
 atomic_bool timer_is_held;
+size_t timer_stack_size;
 
 static cl_device_id device;
 static cl_kernel kernel;
@@ -101,6 +103,10 @@ static void hold_first_flush(const struct sim_call *call, void *unused)
     (void)unused;
     if (strcmp(call->name, "clFlush") != 0 || !call->leaving || timer_arrived)
         return;
+    pthread_attr_t attributes;
+    pthread_getattr_np(pthread_self(), &attributes);
+    pthread_attr_getstacksize(&attributes, &timer_stack_size);
+    pthread_attr_destroy(&attributes);
     timer_is_held = true;
     timer_arrived = true;
     for (long ms = 0; ms < hold_ms && timer_is_held; ms++)

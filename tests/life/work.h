@@ -44,6 +44,7 @@ cl_uint spin_on_counter(cl_command_queue queue);
 /* On the simulated driver: enqueues work, and returns once the timer is inside its clFlush. That
  * takes `ms`, or lasts until timer_is_held is cleared. */
 extern atomic_bool timer_is_held;
+extern size_t timer_stack_size;
 void hold_timer(long ms);
 
 bool preloaded(void);
@@ -55,6 +56,7 @@ void tour(bool flushes);
 int case_tour(void), case_exit(void), case_exit_during_flush(void), case_work_at_exit(void),
     case_outlive_main(void), case_fork(void), case_fork_during_flush(void),
     case_fork_beside_threads(void), case_read_in_child(void), case_sigwait(void),
-    case_interrupts(void), case_close_stderr(void), case_pending_sigpipe(void), case_idle(void);
+    case_interrupts(void), case_close_stderr(void), case_pending_sigpipe(void), case_idle(void),
+    case_timer_stack(void), case_statuses(void);
 
 #endif
