@@ -20,6 +20,7 @@ static const struct {
     {"pending_sigpipe", case_pending_sigpipe},
     {"timer_stack", case_timer_stack},
     {"statuses", case_statuses},
+    {"outwait_timer", case_outwait_timer},
     {"idle", case_idle},
 };
 

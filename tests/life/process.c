@@ -113,3 +113,13 @@ int case_idle(void)
     }
     return 0;
 }
+
+/* Needs no flush from the library, so it must end even if every one of those fails. */
+int case_outwait_timer(void)
+{
+    set_up();
+    hold_timer(0);
+    AWAIT(library_threads() == 0);
+    EXPECT(read_counter(first, NULL) == 1);
+    return 0;
+}

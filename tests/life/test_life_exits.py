@@ -25,7 +25,7 @@ def test_exit_with_work_pending(way, work, moment):
 
 # Rusticl's threads never end, so a lone pthread_exit does not end the process even when bare.
 @each_work
-@pytest.mark.parametrize("moment", [[], [0], [15]], ids=["before_timer", "at_timer", "after_timer"])
+@pytest.mark.parametrize("moment", [[], [0], [5]], ids=["before_timer", "at_timer", "after_timer"])
 @pytest.mark.parametrize("way", WAYS)
 def test_exit_while_rusticl_compiles(way, work, moment):
     assert_ends_silently(life("exit", way, work, *moment, **COLD_RUSTICL), STATUS)
@@ -33,7 +33,7 @@ def test_exit_while_rusticl_compiles(way, work, moment):
 
 @each_work
 def test_rusticl_exits_cleanly_when_bare(work):
-    assert_ends_well(life("exit", "return", work, 15, preload=False, **COLD_RUSTICL), STATUS)
+    assert_ends_well(life("exit", "return", work, 5, preload=False, **COLD_RUSTICL), STATUS)
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -56,3 +56,10 @@ def test_failed_flush_is_tried_again(failures, delay_ms):
     assert_ends_well(result)
     [warning] = warnings(result)
     assert "clFlush" in warning
+
+
+def test_timer_gives_up_on_a_flush_that_always_fails():
+    result = life("outwait_timer", env={"SIM_FAIL_FLUSH": 10**9}, delay_ms=1, log_format="json")
+    assert_ends_well(result)
+    [warning] = warnings(result)
+    assert "clFlush" in warning

@@ -57,6 +57,6 @@ int case_tour(void), case_exit(void), case_exit_during_flush(void), case_work_at
     case_outlive_main(void), case_fork(void), case_fork_during_flush(void),
     case_fork_beside_threads(void), case_read_in_child(void), case_sigwait(void),
     case_interrupts(void), case_close_stderr(void), case_pending_sigpipe(void), case_idle(void),
-    case_timer_stack(void), case_statuses(void);
+    case_timer_stack(void), case_statuses(void), case_outwait_timer(void);
 
 #endif
