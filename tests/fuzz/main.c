@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "jitter.h"
 #include "run.h"
 
 static const char usage[] =
@@ -102,6 +103,8 @@ static bool in_child(int *status)
     cl_platform_id platform = run_open();
     if (model)
         model_open(platform);
+    else if (sim_control(platform))
+        sim_control(platform)->set_hook(jitter, NULL);
     return true;
 }
 

@@ -2,7 +2,7 @@
  * of commands, and no watermarks, edges or lists. The rules are those of docs/design.md.
  *
  * Without user events, the count for each step and queue is exact. With them, the library has a
- * choice in two places, marked "may", and the model goes on from what it chose. */
+ * choice in three places, marked "may", and the model goes on from what it chose. */
 #include <string.h>
 
 #include "run.h"
@@ -78,12 +78,15 @@ static void insert_flush(int queue)
     want(m.inputs[queue]);
 }
 
-static void flush_wanted(void)
+/* A queue that the program is about to block in is left to the driver. With user events about, it
+ * may be flushed too. */
+static void flush_wanted(set blocked)
 {
     for (bool again = true; again;) {
         again = false;
         FOR_EACH (queue, m.queues) {
-            if (m.holds[queue] & m.wanted & ~m.flushed) {
+            bool left = blocked & ONE(queue) && !(m.plan->features & USER_EVENTS && m.seen[queue]);
+            if (m.holds[queue] & m.wanted & ~m.flushed && !left) {
                 insert_flush((int)queue);
                 again = true;
             }
@@ -105,7 +108,7 @@ static void enqueue(int index, const struct step *step)
         want(m.inputs[queue]);
         want_context_if_gated(before | foreign);
     }
-    flush_wanted();
+    flush_wanted(step->blocking ? ONE(queue) : 0);
 
     if (step->op == BAD_READ) {
         m.inputs[queue] = inputs;
@@ -128,7 +131,7 @@ static void wait_for(set events)
         want(commands);
     } else {
         want(m.inputs[queue]);
-        flush_wanted();
+        flush_wanted(0);
         submit(m.holds[queue] & (2 * ONE(last) - 1));
     }
 }
@@ -159,7 +162,7 @@ static void apply(int index, const struct step *step)
     case RETAIN_RELEASE:
     case LAST_RELEASE:
         want(m.inputs[step->queue]);
-        flush_wanted();
+        flush_wanted(step->op == FINISH || step->op == LAST_RELEASE ? ONE(step->queue) : 0);
         if (step->op != RETAIN_RELEASE) /* which flushes only on some drivers */
             submit(m.holds[step->queue]);
         break;
@@ -181,7 +184,7 @@ static void apply(int index, const struct step *step)
     default:
         break;
     }
-    flush_wanted();
+    flush_wanted(0);
 }
 
 void model_observe(const struct run *run, int index)
