@@ -8,9 +8,10 @@
 #include <uthash.h>
 
 /* Nothing here merges branches or moves code, which would blur the lines that we report. The last
- * pass gives each way into a phi a block of its own, so that a set of blocks can stand for ways. */
+ * pass gives each way into a phi a block of its own, so that a set of blocks can stand for ways. It
+ * takes quadratic time if there is a dominator tree to keep up to date. */
 static const char pipeline[] = "globaldce,function(sroa),cgscc(inline),function(sroa,scalarizer,"
-                               "sccp,early-cse,break-crit-edges)";
+                               "sccp,early-cse,invalidate<all>,break-crit-edges)";
 
 /* Inlining can double the code at each level of calls. This many instructions take about 1 GB. */
 enum { MAX_INLINED_SIZE = 2000000 };

@@ -129,16 +129,47 @@ static void find_accesses(struct loop *loop)
                 list_push(&loop->writes, node);
 }
 
+static void add_all_users(const struct loop *loop, struct set *set)
+{
+    LIST_EACH (const struct node *, node, set->members)
+        for (LLVMUseRef use = LLVMGetFirstUse(node->value); use; use = LLVMGetNextUse(use))
+            loop_add_value(loop, set, LLVMGetUser(use));
+}
+
+static void find_derived(struct loop *loop)
+{
+    set_clear(&loop->from_carried);
+    set_clear(&loop->from_memory);
+    LIST_EACH (const struct block *, block, loop->body.members) {
+        LIST_EACH (struct node *, node, block->nodes) {
+            if (loop_carries(loop, node))
+                set_add(&loop->from_carried, node->index, node);
+            if (memory_read(node))
+                set_add(&loop->from_memory, node->index, node);
+        }
+    }
+    add_all_users(loop, &loop->from_carried);
+    add_all_users(loop, &loop->from_memory);
+}
+
 struct loop loop_new(const struct graph *graph)
 {
     return (struct loop){
-        .graph = graph, .body = set_new(graph), .slice = set_new(graph), .scratch = set_new(graph)};
+        .graph = graph,
+        .body = set_new(graph),
+        .slice = set_new(graph),
+        .from_carried = set_new(graph),
+        .from_memory = set_new(graph),
+        .scratch = set_new(graph),
+    };
 }
 
 void loop_free(struct loop *loop)
 {
     set_free(&loop->body);
     set_free(&loop->slice);
+    set_free(&loop->from_carried);
+    set_free(&loop->from_memory);
     set_free(&loop->scratch);
     list_free(&loop->reads);
     list_free(&loop->writes);
@@ -151,31 +182,25 @@ bool loop_select(struct loop *loop, struct block *header)
         return false;
     find_slice(loop);
     find_accesses(loop);
+    find_derived(loop);
     return true;
 }
 
-/* With an `address`, only reads that may overlap it count as INPUT_MEMORY. */
-static bool derives(struct loop *loop, LLVMValueRef value, unsigned inputs, LLVMValueRef address)
+bool loop_derives(const struct loop *loop, LLVMValueRef value, unsigned inputs)
 {
-    set_clear(&loop->scratch);
-    loop_add_value(loop, &loop->scratch, value);
-    LIST_EACH (const struct node *, node, loop->scratch.members) {
-        LLVMValueRef read = inputs & INPUT_MEMORY ? memory_read(node) : NULL;
-        if (read && (!address || memory_may_overlap(read, address)))
-            return true;
-        if ((inputs & INPUT_CARRIED) && loop_carries(loop, node))
-            return true;
-        add_operands(loop, &loop->scratch, node);
-    }
-    return false;
-}
-
-bool loop_derives(struct loop *loop, LLVMValueRef value, unsigned inputs)
-{
-    return derives(loop, value, inputs, NULL);
+    const struct node *node = graph_node(loop->graph, value);
+    return node && (((inputs & INPUT_CARRIED) && set_has(&loop->from_carried, node->index)) ||
+                    ((inputs & INPUT_MEMORY) && set_has(&loop->from_memory, node->index)));
 }
 
 bool loop_derives_from(struct loop *loop, LLVMValueRef value, LLVMValueRef address)
 {
-    return derives(loop, value, INPUT_MEMORY, address);
+    set_clear(&loop->scratch);
+    loop_add_value(loop, &loop->scratch, value);
+    LIST_EACH (const struct node *, node, loop->scratch.members) {
+        if (memory_read(node) && memory_may_overlap(memory_read(node), address))
+            return true;
+        add_operands(loop, &loop->scratch, node);
+    }
+    return false;
 }

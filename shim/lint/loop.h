@@ -25,6 +25,7 @@ struct loop {
     struct set body;
     struct set slice;          /* the nodes that decide whether it ends */
     struct list reads, writes; /* the slice's nodes that read memory; the body's that write it */
+    struct set from_carried, from_memory; /* see loop_derives() */
     struct set scratch;
 };
 
@@ -44,7 +45,7 @@ bool loop_carries(const struct loop *loop, const struct node *node);
 enum input { INPUT_CARRIED = 1, INPUT_MEMORY = 2 };
 
 /* Whether the loop computes `value` from one of these kinds of input. */
-bool loop_derives(struct loop *loop, LLVMValueRef value, unsigned inputs);
+bool loop_derives(const struct loop *loop, LLVMValueRef value, unsigned inputs);
 /* Whether it computes `value` from what it reads at `address`. */
 bool loop_derives_from(struct loop *loop, LLVMValueRef value, LLVMValueRef address);
 

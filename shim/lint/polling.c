@@ -3,7 +3,7 @@
 #include "memory.h"
 
 /* Whether the loop stores there a value that it has not just read. */
-static bool resets(struct loop *loop, LLVMValueRef address)
+static bool resets(const struct loop *loop, LLVMValueRef address)
 {
     LIST_EACH (const struct node *, node, loop->writes)
         if (LLVMIsAStoreInst(node->value) && !memory_is_shared(memory_written(node)) &&

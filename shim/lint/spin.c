@@ -164,7 +164,7 @@ static const struct node *find_idle_poll(struct search *search, bool plain)
 }
 
 /* How many of the slice's branches, other than exits, can go another way on each trip. */
-static size_t count_choices(struct loop *loop)
+static size_t count_choices(const struct loop *loop)
 {
     size_t count = 0;
     LIST_EACH (const struct node *, node, loop->slice.members)
