@@ -1,0 +1,149 @@
+/* Queues, markers and barriers. */
+#include "core.h"
+
+cl_command_queue queue_new(cl_context context, cl_device_id device, const cl_ulong *properties,
+                           cl_int *error)
+{
+    static unsigned created;
+    if (!valid(context, CONTEXT))
+        return result(NULL, CL_INVALID_CONTEXT, error);
+    if (device != &devices[context->object.platform])
+        return result(NULL, CL_INVALID_DEVICE, error);
+    cl_command_queue queue = object_new(QUEUE, sizeof *queue, context);
+    queue->number = ++created;
+    for (; properties && *properties; properties += 2)
+        if (*properties == CL_QUEUE_PROPERTIES)
+            queue->properties = properties[1];
+    return result(queue, CL_SUCCESS, error);
+}
+
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
+                                      cl_command_queue_properties properties, cl_int *error)
+{
+    CALL(NULL, NULL);
+    return queue_new(context, device, (cl_ulong[]){CL_QUEUE_PROPERTIES, properties, 0}, error);
+}
+
+cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                                    const cl_queue_properties *properties,
+                                                    cl_int *error)
+{
+    CALL(NULL, NULL);
+    return queue_new(context, device, properties, error);
+}
+
+cl_int clGetCommandQueueInfo(cl_command_queue queue, QUERY_PARAMS)
+{
+    CALL(queue, NULL);
+    if (!valid(queue, QUEUE))
+        return CL_INVALID_COMMAND_QUEUE;
+    switch (what) {
+    case CL_QUEUE_CONTEXT:
+        return ANSWER(void *, queue->object.parent);
+    case CL_QUEUE_DEVICE:
+        return ANSWER(cl_device_id, &devices[queue->object.platform]);
+    case CL_QUEUE_REFERENCE_COUNT:
+        return ANSWER(cl_uint, queue->object.references);
+    case CL_QUEUE_PROPERTIES:
+        return ANSWER(cl_command_queue_properties, queue->properties);
+    default:
+        return CL_INVALID_VALUE;
+    }
+}
+
+cl_int clRetainCommandQueue(cl_command_queue queue)
+{
+    CALL(queue, NULL);
+    return retain(queue, QUEUE, CL_INVALID_COMMAND_QUEUE);
+}
+
+static void flush_as_asked(cl_command_queue queue)
+{
+    if (settings.one_thread && (calls_by_thread == 1 || another_thread_is_blocked()))
+        die("a flush from a second thread");
+    await_queue_lock(queue);
+    (settings.runs_in_flush ? finish : flush)(queue);
+}
+
+cl_int clReleaseCommandQueue(cl_command_queue queue)
+{
+    CALL(queue, NULL);
+    if (valid(queue, QUEUE) && (!settings.runs_in_flush || queue->object.references == 1))
+        flush_as_asked(queue);
+    return release(queue, QUEUE, CL_INVALID_COMMAND_QUEUE);
+}
+
+cl_int clFlush(cl_command_queue queue)
+{
+    CALL(queue, NULL);
+    cl_int error = check_enqueue(queue, (struct waits){0});
+    if (error)
+        return error;
+    if (settings.failing_flushes) {
+        settings.failing_flushes--;
+        return CL_OUT_OF_RESOURCES;
+    }
+    queue->flushes++;
+    flush_as_asked(queue);
+    return CL_SUCCESS;
+}
+
+cl_int clFinish(cl_command_queue queue)
+{
+    CALL(queue, NULL);
+    cl_int error = check_enqueue(queue, (struct waits){0});
+    if (!error) {
+        await_queue_lock(queue);
+        finish(queue);
+    }
+    return error;
+}
+
+static cl_int order(cl_command_queue queue, struct waits waits, cl_command_type type)
+{
+    return enqueue(queue, waits, (struct request){.type = type});
+}
+
+static cl_int order_as_in_1_2(cl_command_queue queue, struct waits waits, cl_command_type type)
+{
+    if (settings.only_1_1)
+        die("not in OpenCL 1.1");
+    return order(queue, waits, type);
+}
+
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, WAIT_PARAMS)
+{
+    CALL(queue, NULL);
+    return order_as_in_1_2(queue, WAITS, CL_COMMAND_MARKER);
+}
+
+cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, WAIT_PARAMS)
+{
+    CALL(queue, NULL);
+    return order_as_in_1_2(queue, WAITS, CL_COMMAND_BARRIER);
+}
+
+cl_int clEnqueueMarker(cl_command_queue queue, cl_event *event)
+{
+    CALL(queue, NULL);
+    if (valid(queue, QUEUE) && !event)
+        return CL_INVALID_VALUE;
+    return order(queue, (struct waits){.event = event}, CL_COMMAND_MARKER);
+}
+
+cl_int clEnqueueBarrier(cl_command_queue queue)
+{
+    CALL(queue, NULL);
+    return order(queue, (struct waits){0}, CL_COMMAND_BARRIER);
+}
+
+cl_int clEnqueueWaitForEvents(cl_command_queue queue, cl_uint count, const cl_event *events)
+{
+    CALL(queue, NULL);
+    if (settings.no_wait_for_events)
+        die("not implemented");
+    if (valid(queue, QUEUE) && (!count || !events))
+        return CL_INVALID_VALUE;
+    cl_int error = order(queue, (struct waits){count, events, NULL}, CL_COMMAND_BARRIER);
+    return error == CL_INVALID_EVENT_WAIT_LIST ? CL_INVALID_EVENT : error;
+}
