@@ -5,7 +5,7 @@ CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 
 # `make check` adds -Werror. Users' builds do not, since a newer compiler may warn of more.
-WARNINGS ?= -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
+WARNINGS ?= -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wno-psabi
 
 SOURCES := $(wildcard shim/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/shim/trampoline.o
@@ -15,7 +15,7 @@ LAUNCHER := $(BUILD)/clautoflush
 # What the library needs whatever the user's flags are. It is never unloaded, since the loader's
 # tables and its own threads point into it; and its entries mean its own functions, not those of
 # an earlier preload.
-SHIM_CPPFLAGS := -D_GNU_SOURCE -Iinclude
+SHIM_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude
 SHIM_CFLAGS := -std=c11 -fPIC -fvisibility=hidden -pthread
 SHIM_LDFLAGS := -shared -pthread -Wl,-soname,libclautoflush.so,-z,nodelete,-Bsymbolic-functions
 
@@ -52,5 +52,5 @@ clean:
 
 -include $(OBJECTS:.o=.d)
 include shim/lint/lint.mk
--include scripts/package.mk
+include scripts/package.mk
 include tests/tests.mk

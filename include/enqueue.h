@@ -27,7 +27,7 @@ struct enqueue_state {
     uint64_t serial;
     bool blocks, waits_itself;
     cl_event own_event;
-    struct wait wait;
+    struct waiting wait;
 };
 
 /* The long way. Make the call through the table that enqueue_begin returns. */
@@ -35,8 +35,6 @@ const union api *enqueue_begin(struct enqueue *enqueue, struct enqueue_state *st
 void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_int error);
 
 void enqueue_activate(struct queue *queue);
-void enqueue_event(cl_event event, struct queue *queue, position pos,
-                   const struct command *command);
 
 /* The record, if this call can take the short way: no lock, and no memory shared with other queues
  * unless it returns an event. Then enqueue_count is all that it needs. */
@@ -44,44 +42,46 @@ INLINE struct queue *enqueue_is_plain(const struct enqueue *enqueue)
 {
     if (enqueue->wait_count || enqueue->at_once || (enqueue->blocking && *enqueue->blocking))
         return NULL;
-    struct queue *queue = queue_cache[0];
-    if (!LIKELY(queue && PEEK(queue->handle) == enqueue->handle)) {
-        queue = queue_cache[1];
-        if (!queue || PEEK(queue->handle) != enqueue->handle)
-            return NULL;
-    }
-    return LIKELY(!PEEK(queue->careful)) ? queue : NULL;
+    if (LIKELY(PEEK(queue_cache[0]->plain) == enqueue->handle))
+        return queue_cache[0];
+    return PEEK(queue_cache[1]->plain) == enqueue->handle ? queue_cache[1] : NULL;
 }
 
-INLINE void copy_sizes(_Atomic size_t *to, const size_t *from, cl_uint dims)
+INLINE void note_size(struct launch *launch, const struct range *range, unsigned dim)
 {
-    POKE(to[0], from ? from[0] : 0);
-    if (from) {
-        POKE(to[1], dims > 1 ? from[1] : 0);
-        if (dims > 1)
-            POKE(to[2], dims > 2 ? from[2] : 0);
+    POKE(launch->global[dim], range->global ? range->global[dim] : 0);
+    POKE(launch->local[dim], range->local ? range->local[dim] : 0);
+}
+
+INLINE void note_launch(struct queue *queue, position pos, const struct enqueue *enqueue)
+{
+    const struct range *range = &enqueue->range;
+    struct launch *launch = &queue->launches[pos % HISTORY];
+    if (pos > PEEK(queue->finished) + HISTORY)
+        launch += HISTORY;
+    POKE(launch->kernel, enqueue->command.kernel);
+    POKE(launch->site, enqueue->command.site);
+    POKE(launch->dims, range->dims);
+    if (range->dims != 1) {
+        for (unsigned dim = 0; dim < range->dims && dim < 3; dim++)
+            note_size(launch, range, dim);
+    } else {
+        note_size(launch, range, 0);
     }
+    POKE(launch->pos, pos);
 }
 
 /* The driver has accepted a command. */
 INLINE position enqueue_count(struct queue *queue, const struct enqueue *enqueue)
 {
     position pos = ++queue->enqueued;
-    if (enqueue->call == API_clEnqueueNDRangeKernel || enqueue->call == API_clEnqueueTask) {
-        struct launch *launch =
-            &queue->launches[pos - PEEK(queue->finished) > HISTORY][pos % HISTORY];
-        POKE(launch->kernel, enqueue->command.kernel);
-        POKE(launch->site, enqueue->command.site);
-        copy_sizes(launch->global, enqueue->range.global, enqueue->range.dims);
-        copy_sizes(launch->local, enqueue->range.local, enqueue->range.dims);
-        POKE(launch->pos, pos);
-    }
+    const struct command *command = &enqueue->command;
+    if (enqueue->call == API_clEnqueueNDRangeKernel || enqueue->call == API_clEnqueueTask)
+        note_launch(queue, pos, enqueue);
     if (!LIKELY(queue->active))
         enqueue_activate(queue);
-    if (enqueue->event && *enqueue->event) {
-        struct command command = enqueue->command; /* so that the rest can stay in registers */
-        enqueue_event(**enqueue->event, queue, pos, &command);
-    }
+    if (enqueue->event && *enqueue->event)
+        event_add(**enqueue->event, queue, pos, command->call, command->site, command->kernel);
     return pos;
 }
 

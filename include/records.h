@@ -55,7 +55,8 @@ struct launch {
     _Atomic position pos;
     _Atomic(cl_kernel) kernel;
     _Atomic call_site site;
-    _Atomic size_t global[3], local[3]; /* 0 after the last dimension */
+    _Atomic cl_uint dims;
+    _Atomic size_t global[3], local[3]; /* 0 where the program gave none */
 };
 
 #define HISTORY 16
@@ -68,10 +69,10 @@ struct queue {
     _Atomic position enqueued;
     _Atomic position finished; /* seen to have completed; never decides a flush */
     atomic_bool active;        /* on the list of queues that may hold work nobody has wanted */
-    atomic_bool careful;       /* every enqueue takes the long way */
+    _Atomic(void *) plain;     /* the handle; or the record, if every enqueue takes the long way */
 
     /* The first launches above `finished`, and the latest. */
-    struct launch launches[2][HISTORY];
+    struct launch launches[2 * HISTORY];
 
     unsigned id, references;
     cl_context context;
@@ -167,7 +168,7 @@ void *records_allocate(size_t size);
 /* queues.c */
 
 #define QUEUE_CACHE 4
-extern THREAD_LOCAL struct queue *queue_cache[QUEUE_CACHE];
+extern THREAD_LOCAL struct queue *queue_cache[QUEUE_CACHE]; /* never NULL */
 
 struct queue *queue_add(cl_command_queue handle, struct driver *driver, cl_context context,
                         bool out_of_order);
@@ -186,8 +187,10 @@ void queue_recycle(struct queue *queue);
 extern atomic_uint user_events_unset; /* counted even when there was no memory for a record */
 extern bool user_events_seen;
 
-/* Each replaces what the handle meant before, since drivers reuse handles at once. */
-void event_add(cl_event handle, struct queue *queue, position pos, const struct command *command);
+/* Each replaces what the handle meant before, since drivers reuse handles at once. The first takes
+ * the lock itself, and its command in registers. */
+void event_add(cl_event handle, struct queue *queue, position pos, const char *call, call_site site,
+               cl_kernel kernel);
 void event_add_user(cl_event handle, cl_context context, call_site site);
 void event_forget(cl_event handle);
 

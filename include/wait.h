@@ -10,7 +10,7 @@ enum wait_flags {
     WAIT_ADDS_COMMAND = 1 << 1, /* it is an enqueue */
 };
 
-struct wait {
+struct waiting {
     unsigned flags;
     struct flush flush;
     struct driver *busy;
@@ -19,9 +19,9 @@ struct wait {
 };
 
 /* Flushes all that the queue depends on. The driver is left to flush the queue itself. */
-void wait_begin(struct wait *wait, struct queue *queue, const struct command *call, unsigned flags);
+void wait_begin(struct waiting *wait, struct queue *queue, const struct command *call, unsigned flags);
 
 /* `pos` is that of the command which the call added, if any. */
-void wait_end(struct wait *wait, bool succeeded, position pos);
+void wait_end(struct waiting *wait, bool succeeded, position pos);
 
 #endif

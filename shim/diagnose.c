@@ -182,11 +182,11 @@ static void add_launch(struct diagnosis *found, const struct queue *queue,
     struct step step = {
         {"clEnqueueNDRangeKernel", launch->site, launch->kernel}, queue->id, .launches = 1};
     kernels_describe(step.command.kernel, &step.kernel);
-    for (unsigned i = 0; i < 3 && launch->global[i]; i++) {
+    for (unsigned i = 0; i < 3 && i < launch->dims; i++) {
         step.global[i] = launch->global[i];
-        step.local[i] = launch->local[0] ? launch->local[i] : 0;
+        step.local[i] = launch->local[i];
     }
-    if (!step.global[0])
+    if (!launch->dims)
         step.command.call = "clEnqueueTask";
     for (struct step *same = found->kernels; same < found->kernels + found->kernel_count; same++) {
         if (same->queue == step.queue && same->command.site == step.command.site &&
@@ -206,7 +206,7 @@ static void add_launch(struct diagnosis *found, const struct queue *queue,
 /* The launches above `after`, oldest first. */
 static void add_launches(struct diagnosis *found, const struct need *need, position after)
 {
-    const struct launch *all = &need->queue->launches[0][0], *next;
+    const struct launch *all = need->queue->launches, *next;
     found->more_kernels |= need->pos - after > 2 * (position)HISTORY;
     do {
         next = NULL;

@@ -17,13 +17,6 @@ void enqueue_activate(struct queue *queue)
     records_unlock();
 }
 
-void enqueue_event(cl_event event, struct queue *queue, position pos, const struct command *command)
-{
-    records_lock();
-    event_add(event, queue, pos, command);
-    flush_and_unlock(command->call);
-}
-
 /* Nothing will follow the dependencies of a queue that we have no record of, so do it now. */
 static const union api *begin_untracked(const struct enqueue *enqueue)
 {
@@ -89,7 +82,7 @@ const union api *enqueue_begin(struct enqueue *enqueue, struct enqueue_state *st
     if (state->blocks && options.inserts && driver->traits & UNSAFE_WAITS &&
         !has_failed_input(enqueue))
         wait_ourselves(enqueue, state);
-    if (!enqueue->wait_count && !state->blocks && !queue->careful)
+    if (!enqueue->wait_count && !state->blocks && queue->plain == enqueue->handle)
         return &driver->api;
 
     extension_adopt(enqueue->wait_count, enqueue->wait_list);
@@ -111,6 +104,14 @@ const union api *enqueue_begin(struct enqueue *enqueue, struct enqueue_state *st
     return &driver->api;
 }
 
+/* Where there can be no timer, a program that watches the target of a read needs it run now. */
+static bool cannot_wait_for_timer(const struct queue *queue, enum api_call call)
+{
+    return queue->driver->traits & RUNS_IN_FLUSH && options.delay_ms &&
+           (call == API_clEnqueueReadBuffer || call == API_clEnqueueReadBufferRect ||
+            call == API_clEnqueueReadImage);
+}
+
 void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_int error)
 {
     struct queue *queue = state->queue;
@@ -130,7 +131,8 @@ void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_
         if (state->own_event)
             real.clReleaseEvent(state->own_event);
     }
-    bool eager = options.mode == MODE_EAGER || enqueue->at_once || records_starved;
+    bool eager = options.mode == MODE_EAGER || enqueue->at_once || records_starved ||
+                 cannot_wait_for_timer(queue, enqueue->call);
     if (accepted && !state->blocks && !eager && !options.audits)
         return;
 

@@ -74,11 +74,15 @@
                      (queue, LIST args, WAIT_ARGS, error))
 
 #define CALL(type, name, way, params, args, failure)                                               \
-    INLINE type track_##name(const void *caller, LIST params)                                      \
+    static NOINLINE type trace_##name(const void *caller, LIST params)                             \
     {                                                                                              \
-        if (options.log == LOG_TRACE && strncmp(#name, "clEnqueue", strlen("clEnqueue")) != 0)     \
+        if (strncmp(#name, "clEnqueue", strlen("clEnqueue")) != 0) /* those trace themselves */    \
             trace_call(#name, _Generic(FIRST args, cl_uint : NULL, default : FIRST args));         \
         return on_##name(caller, LIST args);                                                       \
+    }                                                                                              \
+    INLINE type track_##name(const void *caller, LIST params)                                      \
+    {                                                                                              \
+        return (options.log == LOG_TRACE ? trace_##name : on_##name)(caller, LIST args);           \
     }                                                                                              \
     ENTRIES_##way(type, name, params, args)
 

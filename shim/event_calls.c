@@ -117,7 +117,7 @@ INLINE bool counts_references(void)
     return PEEK(user_events_unset) || PEEK(extension_unknown) || options.audits;
 }
 
-static void count_reference(cl_event handle, int change)
+static NOINLINE cl_int count_reference(cl_event handle, int change)
 {
     records_lock();
     const struct event *event = event_lookup(handle);
@@ -129,20 +129,17 @@ static void count_reference(cl_event handle, int change)
         audit_reference(handle, change);
     finding_report();
     records_unlock();
+    return change > 0 ? real.clRetainEvent(handle) : real.clReleaseEvent(handle);
 }
 
 cl_int on_clRetainEvent(UNUSED const void *caller, cl_event event)
 {
-    if (counts_references())
-        count_reference(event, 1);
-    return real.clRetainEvent(event);
+    return counts_references() ? count_reference(event, 1) : real.clRetainEvent(event);
 }
 
 cl_int on_clReleaseEvent(UNUSED const void *caller, cl_event event)
 {
-    if (counts_references())
-        count_reference(event, -1);
-    return real.clReleaseEvent(event);
+    return counts_references() ? count_reference(event, -1) : real.clReleaseEvent(event);
 }
 
 cl_event on_clCreateUserEvent(const void *caller, cl_context context, cl_int *error)

@@ -5,7 +5,7 @@
  * a program that leaks its events takes no more memory than one that does not. */
 #include <stdlib.h>
 
-#include "graph.h"
+#include "flush.h"
 #include "options.h"
 
 #define SWEEP_AT 8192
@@ -28,11 +28,16 @@ void need_drop(const struct need *need)
         free(need->user);
 }
 
-struct event *event_lookup(cl_event handle)
+INLINE struct event *find(cl_event handle)
 {
     struct event *event;
     HASH_FIND_PTR(events, &handle, event);
     return event;
+}
+
+struct event *event_lookup(cl_event handle)
+{
+    return find(handle);
 }
 
 struct event *event_next(const struct event *event)
@@ -69,7 +74,7 @@ static void sweep(void)
     sweep_at = 2 * HASH_COUNT(events) > SWEEP_AT ? 2 * HASH_COUNT(events) : SWEEP_AT;
 }
 
-static NOINLINE struct event *insert(cl_event handle)
+static struct event *insert(cl_event handle)
 {
     KEEP_ERRNO;
     if (HASH_COUNT(events) >= sweep_at)
@@ -86,15 +91,34 @@ static NOINLINE struct event *insert(cl_event handle)
     return NULL;
 }
 
-void event_add(cl_event handle, struct queue *queue, position pos, const struct command *command)
+INLINE void describe(struct event *event, struct need need)
 {
-    struct event *event = event_lookup(handle);
-    if (!event && !(event = insert(handle)))
-        return;
-    need_drop(&event->need);
-    event->need = (struct need){.queue = queue, .pos = pos, .command = *command};
+    event->need = need;
     event->polls.count = 0;
     event->callback_site = NULL;
+}
+
+static NOINLINE void add_and_unlock(cl_event handle, struct queue *queue, position pos,
+                                    const char *call, call_site site, cl_kernel kernel)
+{
+    event_forget(handle);
+    struct event *event = insert(handle);
+    if (event)
+        describe(event, (struct need){queue, pos, NULL, {call, site, kernel}});
+    flush_and_unlock(call); /* after a sweep, or a failed allocation */
+}
+
+void event_add(cl_event handle, struct queue *queue, position pos, const char *call, call_site site,
+               cl_kernel kernel)
+{
+    records_lock();
+    struct event *event = find(handle);
+    if (LIKELY(event && !event->need.user)) {
+        describe(event, (struct need){queue, pos, NULL, {call, site, kernel}});
+        records_unlock();
+    } else {
+        add_and_unlock(handle, queue, pos, call, site, kernel);
+    }
 }
 
 void event_add_user(cl_event handle, cl_context context, call_site site)

@@ -166,7 +166,7 @@ static void notice_starvation(void)
         return;
     noticed = true;
     for (struct queue *queue = NULL; (queue = queue_next(queue));) {
-        queue->careful = true;
+        queue->plain = queue;
         graph_want(queue, queue->enqueued);
     }
     records_unlock();

@@ -8,7 +8,8 @@
 /* Dead records rest a while before reuse, so that reports can still name their commands. */
 #define RESTING 16
 
-THREAD_LOCAL struct queue *queue_cache[QUEUE_CACHE];
+static struct queue none = {.plain = &none};
+THREAD_LOCAL struct queue *queue_cache[QUEUE_CACHE] = {&none, &none, &none, &none};
 
 static struct queue *live;
 static struct queue *spare, **spare_end = &spare;
@@ -55,9 +56,10 @@ struct queue *queue_add(cl_command_queue handle, struct driver *driver, cl_conte
     queue->failures = 0;
     queue->held_back = false;
     queue->fresh_polls = (struct streak){0};
-    queue->careful = options.mode != MODE_FIX || options.audits || records_starved ||
-                     driver->traits & RUNS_IN_FLUSH;
+    bool careful = options.mode != MODE_FIX || options.audits || records_starved ||
+                   driver->traits & RUNS_IN_FLUSH;
     queue->handle = handle;
+    queue->plain = careful ? (void *)queue : handle;
     return queue;
 }
 
@@ -79,7 +81,7 @@ struct queue *queue_find(cl_command_queue handle)
     if (!handle)
         return NULL;
     unsigned at = 0;
-    while (at < QUEUE_CACHE && !(queue_cache[at] && queue_cache[at]->handle == handle))
+    while (at < QUEUE_CACHE && queue_cache[at]->handle != handle)
         at++;
 
     struct queue *queue;
@@ -102,6 +104,7 @@ void queue_retire(struct queue *queue)
 {
     HASH_DEL(live, queue);
     queue->handle = NULL;
+    queue->plain = queue;
     queue->wanted = queue->flushed = queue->enqueued; /* a release flushes */
     graph_deactivate(queue);
     queue_recycle(queue);

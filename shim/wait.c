@@ -9,7 +9,7 @@
 #include "watch.h"
 
 /* The last steps before the driver takes over. */
-static void enter(struct wait *wait, struct driver *driver, const struct command *call)
+static void enter(struct waiting *wait, struct driver *driver, const struct command *call)
 {
     finding_report();
     flush_due(call->call);
@@ -20,7 +20,7 @@ static void enter(struct wait *wait, struct driver *driver, const struct command
     }
 }
 
-static void leave(struct wait *wait)
+static void leave(struct waiting *wait)
 {
     if (wait->busy)
         wait->busy->busy--;
@@ -28,9 +28,9 @@ static void leave(struct wait *wait)
     finding_report();
 }
 
-void wait_begin(struct wait *wait, struct queue *queue, const struct command *call, unsigned flags)
+void wait_begin(struct waiting *wait, struct queue *queue, const struct command *call, unsigned flags)
 {
-    *wait = (struct wait){.flags = flags, .flush = graph_flush_begin(queue)};
+    *wait = (struct waiting){.flags = flags, .flush = graph_flush_begin(queue)};
     struct need need = {.queue = queue, .pos = wait->flush.pos + !!(flags & WAIT_ADDS_COMMAND)};
     wait->watch = watch_new(call, 1);
     watch_add(wait->watch, &need);
@@ -47,7 +47,7 @@ void wait_begin(struct wait *wait, struct queue *queue, const struct command *ca
     enter(wait, queue->driver, call);
 }
 
-void wait_end(struct wait *wait, bool succeeded, position pos)
+void wait_end(struct waiting *wait, bool succeeded, position pos)
 {
     struct flush *flush = &wait->flush;
     struct queue *queue = flush->queue;
@@ -101,7 +101,7 @@ cl_int on_clFinish(const void *caller, cl_command_queue handle)
         records_unlock();
         return real.clFinish(handle);
     }
-    struct wait wait;
+    struct waiting wait;
     wait_begin(&wait, queue, &call, unsafe ? 0 : WAIT_IN_QUEUE);
     bool by_marker = unsafe || (options.inserts && !runs &&
                                 (queue->inserted > queue->finished || flush_overtakes(queue)));
@@ -123,7 +123,7 @@ static cl_context context_of(const struct need *need)
 /* Demands the listed events, and returns a driver that they belong to. A list that names one queue
  * is left to the driver's own flush. One that names several is not: Rusticl flushes each queue
  * only when it has finished waiting for the one before. */
-static struct driver *want_events(struct wait *wait, cl_uint count, const cl_event *events)
+static struct driver *want_events(struct waiting *wait, cl_uint count, const cl_event *events)
 {
     struct need last = {0};
     bool several = false, gated = false;
@@ -163,7 +163,7 @@ cl_int on_clWaitForEvents(const void *caller, cl_uint count, const cl_event *eve
     extension_adopt(count, events);
 
     records_lock();
-    struct wait wait = {.watch = watch_new(&call, count)};
+    struct waiting wait = {.watch = watch_new(&call, count)};
     struct driver *driver = want_events(&wait, count, events);
     bool behind_user_event = options.audits && audit_wait_for_events(count, events, &call);
     enter(&wait, driver, &call);
@@ -195,7 +195,7 @@ cl_int on_clMemBlockingFreeINTEL(const void *caller, cl_context context, void *p
     unsigned count = 0;
     for (const struct queue *queue = NULL; (queue = queue_next(queue));)
         count++;
-    struct wait wait = {.watch = watch_new(&call, count)};
+    struct waiting wait = {.watch = watch_new(&call, count)};
     for (struct queue *queue = NULL; (queue = queue_next(queue));)
         if (queue->context == context)
             watch_add(wait.watch, &(struct need){.queue = queue, .pos = queue->enqueued});
