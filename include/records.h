@@ -198,6 +198,11 @@ void event_forget(cl_event handle);
 struct event *event_lookup(cl_event handle);
 struct event *event_next(const struct event *event);
 
+static inline cl_context need_context(const struct need *need)
+{
+    return need->user ? need->user->context : need->queue->context;
+}
+
 /* A copy of a need keeps its user event alive between these two. */
 void need_hold(const struct need *need);
 void need_drop(const struct need *need);

@@ -7,6 +7,10 @@
 # Relative to this file, so that the tree can move. `make install` rewrites the line.
 caf_libdir=../lib
 
+# The caller's preloads are for the program too: in our tools they could print or fail.
+caf_preload=${LD_PRELOAD-}
+unset LD_PRELOAD
+
 caf_spaces=$(printf ' \t\n\r')
 caf_bom=$(printf '\357\273\277')
 
@@ -120,7 +124,7 @@ preload() {
     caf_kept=$(
         set -f
         IFS=': '
-        for caf_entry in ${LD_PRELOAD-}; do
+        for caf_entry in $caf_preload; do
             case ${caf_entry##*/} in
             '' | libclautoflush.so) ;;
             *) printf %s: "$caf_entry" ;;

@@ -7,6 +7,15 @@
 #include "options.h"
 #include "watch.h"
 
+/* Rusticl's own blocking calls wait for each command of the batch. Ours wait for the last, and it
+ * may still be marking the others complete. A submitted one has run, so this wait is short. */
+static void catch_up(cl_event handle)
+{
+    KEEP_ERRNO;
+    if (driver_status(handle) == CL_SUBMITTED)
+        real.clWaitForEvents(1, &handle);
+}
+
 /* Demands an event that is about to be queried. Returns whether the answer is of interest. */
 static bool before_query(cl_event handle, const char *call)
 {
@@ -17,11 +26,16 @@ static bool before_query(cl_event handle, const char *call)
     const struct event *event = event_lookup(handle);
     const struct need *need = event ? &event->need : NULL;
     bool pending = need && (need->user || need->pos > need->queue->finished);
-    if (need && graph_gated(need))
-        graph_want_context(need->user ? need->user->context : need->queue->context);
+    bool gated = need && graph_gated(need);
+    bool may_lag =
+        need && !pending && !gated && options.inserts && need->queue->driver->traits & UNSAFE_WAITS;
+    if (gated)
+        graph_want_context(need_context(need));
     if (need)
         graph_want(need->queue, need->pos);
     flush_and_unlock(call);
+    if (may_lag)
+        catch_up(handle);
     return pending || options.audits;
 }
 

@@ -115,11 +115,6 @@ cl_int on_clFinish(const void *caller, cl_command_queue handle)
     return error;
 }
 
-static cl_context context_of(const struct need *need)
-{
-    return need->user ? need->user->context : need->queue->context;
-}
-
 /* Demands the listed events, and returns a driver that they belong to. A list that names one queue
  * is left to the driver's own flush. One that names several is not: Rusticl flushes each queue
  * only when it has finished waiting for the one before. */
@@ -134,7 +129,7 @@ static struct driver *want_events(struct waiting *wait, cl_uint count, const cl_
         const struct need *need = &event->need;
         watch_add(wait->watch, need);
         if (!gated && (gated = graph_gated(need)))
-            graph_want_context(context_of(need));
+            graph_want_context(need_context(need));
         if (need->user)
             continue;
         several |= last.queue && last.queue != need->queue;

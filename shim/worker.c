@@ -8,6 +8,10 @@
 
 #define AWAIT_MS 5000
 
+/* Mesa's exit handler joins the parent's threads in a forked child too, and crashes once their
+ * stacks and ours overflow glibc's cache. Callbacks may run here, so it cannot be tiny. */
+#define STACK_SIZE (2 << 20)
+
 static void *run(void *argument)
 {
     struct worker *worker = argument;
@@ -39,7 +43,13 @@ static bool start(struct worker *worker)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
     pthread_t thread;
-    int error = pthread_create(&thread, NULL, run, worker);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    int error = pthread_create(&thread, &attributes, run, worker);
+    if (error == EINVAL) /* the program's thread-local data does not fit */
+        error = pthread_create(&thread, NULL, run, worker);
+    pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     if (error) {
         log_warn_once("cannot start a thread (%s): %s", strerror(error), worker->loss);

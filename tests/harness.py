@@ -13,6 +13,8 @@ BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
 LIBRARY = BUILD / "libclautoflush.so"
 LAUNCHER = BUILD / "clautoflush"
 
+SIM_DEADLOCK = 86
+
 VENDORS = Path("/etc/OpenCL/vendors")
 ICDS = {
     "sim": BUILD / "tests/sim/libsim.so",
@@ -84,3 +86,19 @@ def run(command, timeout=120, **settings):
     except subprocess.TimeoutExpired:
         pytest.fail(f"{command} did not end within {timeout} s: {stop(process)}")
     return Result(process.returncode, out, err)
+
+
+def assert_hangs(command, first_line, **settings):
+    """The control of a cure. The program prints that line just before it gets stuck."""
+    if settings.get("driver", "sim") == "sim":
+        result = run(command, **settings)
+        assert result.status == SIM_DEADLOCK, result
+        return
+    process = start(command, **settings)
+    try:
+        assert process.stdout.readline() == first_line
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(timeout=1)
+    finally:
+        if process.returncode is None:
+            stop(process)

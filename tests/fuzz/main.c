@@ -23,14 +23,23 @@ static const char usage[] =
     "  --print        print each plan, and run none\n";
 
 /* In the order of enum feature. */
-static const char *const feature_names[] = {"out_of_order",      "overtaking",
-                                            "user_events",       "failed_events",
-                                            "callbacks",         "callback_enqueues",
-                                            "callback_sets",     "spins",
-                                            "profiling",         "maps",
-                                            "opencl_1_1",        "bad_calls",
-                                            "queue_releases",    "gated_releases",
-                                            "forgotten_flushes", NULL};
+static const char *const feature_names[] = {"out_of_order",
+                                            "overtaking",
+                                            "user_events",
+                                            "failed_events",
+                                            "callbacks",
+                                            "callback_enqueues",
+                                            "callback_sets",
+                                            "spins",
+                                            "profiling",
+                                            "maps",
+                                            "opencl_1_1",
+                                            "bad_calls",
+                                            "queue_releases",
+                                            "gated_releases",
+                                            "forgotten_flushes",
+                                            "polls",
+                                            NULL};
 
 #define REDUCE_S 120
 

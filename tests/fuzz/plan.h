@@ -76,7 +76,8 @@ enum feature {
     QUEUE_RELEASES = 1 << 12,
     GATED_RELEASES = 1 << 13,
     FORGOTTEN_FLUSHES = 1 << 14,
-    ALL_FEATURES = (1 << 15) - 1
+    POLLS = 1 << 15,
+    ALL_FEATURES = (1 << 16) - 1
 };
 
 struct step {

@@ -75,8 +75,6 @@ int case_exit(void)
         AWAIT(!landed || !preloaded());
         nap(strtol(arguments[2], NULL, 10));
     }
-    if (strcmp(arguments[1], "released") == 0)
-        CL(clReleaseCommandQueue(first));
     return leave(arguments[0]);
 }
 

@@ -31,11 +31,6 @@ def test_exit_while_rusticl_compiles(way, work, moment):
     assert_ends_silently(life("exit", way, work, *moment, **COLD_RUSTICL), STATUS)
 
 
-@pytest.mark.parametrize("ms", [0, 5])
-def test_exit_waits_for_the_timers_work_on_a_released_queue(ms):
-    assert_ends_silently(life("exit", "return", "released", ms, **COLD_RUSTICL), STATUS)
-
-
 @each_work
 def test_rusticl_exits_cleanly_when_bare(work):
     assert_ends_well(life("exit", "return", work, 5, preload=False, **COLD_RUSTICL), STATUS)

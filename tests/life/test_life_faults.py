@@ -3,11 +3,10 @@ import itertools
 
 import pytest
 
-from harness import BUILD, LIBRARY
+from harness import BUILD, LIBRARY, SIM_DEADLOCK
 from life import assert_ends_well, life
 
 STARVED = f"{BUILD}/tests/life/libstarve.so {LIBRARY}"
-SIM_DEADLOCK = 86
 
 
 def warnings(result):

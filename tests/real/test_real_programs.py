@@ -2,13 +2,12 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from harness import BUILD, require, run, start, stop
+from harness import BUILD, assert_hangs, require, run
 
 # What goes wrong here is a race, so `make soak` repeats each run.
 repeated = pytest.mark.parametrize("attempt", range(int(os.environ.get("REAL_RUNS", "1"))))
@@ -94,11 +93,4 @@ def test_forgetful_program_is_cured(program, delay_ms, attempt):
 
 @forgetful
 def test_forgetful_program_hangs_bare(program):
-    process = start(program(), driver="rusticl", preload=False)
-    try:
-        assert process.stdout.readline() == "waiting\n"
-        with pytest.raises(subprocess.TimeoutExpired):
-            process.wait(timeout=3)
-    finally:
-        if process.returncode is None:
-            stop(process)
+    assert_hangs(program(), "waiting\n", driver="rusticl", preload=False)

@@ -168,6 +168,11 @@ def test_the_library_is_appended_once(tmp_path):
     assert preloads(f"libm.so.6 {LIBRARY}::libdl.so.2") == f"libm.so.6:libdl.so.2:{LIBRARY}"
 
 
+def test_the_launchers_own_tools_are_not_preloaded():
+    result = launch("-v", "--mode=fix", "true", env={"LD_PRELOAD": LIBRARY})
+    assert result.err.count("saw no OpenCL call") == 1
+
+
 @pytest.mark.parametrize("libdir", [".", "../lib"])
 def test_a_moved_tree_is_found_through_links(libdir, tmp_path):
     copy_build(tmp_path / "old/bin", libdir)

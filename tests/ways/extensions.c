@@ -1,5 +1,6 @@
 /* extensions CASE [ARGUMENT...]: forgets a flush around a function that is looked up by address. */
 #include <CL/cl_ext.h>
+#include <dlfcn.h>
 #include <string.h>
 
 #include "check.h"
@@ -56,22 +57,23 @@ static void poll_status(cl_event event)
         OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
 }
 
-/* any NAME LIST-POSITION FLAG-POSITION: the command stands between two other queues. Every
+/* any NAME LIST-POSITION FLAG-POSITION [linked]: the command stands between two other queues. Every
  * parameter of a clEnqueue* is an integer or a pointer, so one signature can call them all. */
 static void any(void)
 {
     typedef uintptr_t word;
-    cl_int (*function)(word, word, word, word, word, word, word, word, word, word) =
-        address_of(arguments[0]);
+    cl_int (*function)(word, word, word, word, word, word, word, word, word, word, word, word, word,
+                       word) =
+        arguments[3] ? dlsym(RTLD_DEFAULT, arguments[0]) : address_of(arguments[0]);
     long list = strtol(arguments[1], NULL, 10), flag = strtol(arguments[2], NULL, 10);
     cl_event before = marker(first, NULL), event = NULL;
-    word w[10] = {(word)second};
+    word w[14] = {(word)second};
     if (flag)
         w[flag] = CL_TRUE;
     w[list - 1] = 1;
     w[list] = (word)&before;
     w[list + 1] = (word)&event;
-    OK(function(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9]));
+    OK(function(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13]));
     finish_elsewhere(event);
 }
 

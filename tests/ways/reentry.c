@@ -33,5 +33,5 @@ int main(int count, char **arguments)
     cl_int error;
     CL(clCloneKernel)(CL(clCreateKernel)(program, "nothing", NULL), &error);
     printf("clCloneKernel: %d\n", error);
-    CHECK(CL(clGetExtensionFunctionAddressForPlatform)(platform, "clIcdGetPlatformIDsKHR"));
+    printf("lookup: %d\n", !CL(clGetExtensionFunctionAddressForPlatform)(platform, "clNoSuchKHR"));
 }

@@ -96,7 +96,7 @@ def test_tool_that_wraps_opencl_keeps_its_place(tool, order):
     preload = ":".join(map(str, [LIBRARY, WAYS / f"lib{tool}.so"][::order]))
     result = cured([WAYS / "linked"], "symbols", preload=preload, log="trace")
     assert result.err.count(f"{tool}: clWaitForEvents") == 1
-    assert result.err.count('"clWaitForEvents') == 1
+    assert result.err.count('"message":"clWaitForEvents') == 1
 
 
 @pytest.mark.parametrize("order", [1, -1], ids=["first", "last"])

@@ -1,38 +1,14 @@
-"""Functions that a program looks up by address."""
-import re
-import subprocess
-from pathlib import Path
-
+"""Every command in the headers, and the other functions that a program looks up by address."""
 import pytest
 
 from harness import LIBRARY, run
+from headers import COMMANDS, CORE
 from ways import WAYS, hangs, reported
 
 PROGRAM = WAYS / "extensions"
 WAYS_IN = {"preloaded": (True, {}), "layer": (False, {"OPENCL_LAYERS": LIBRARY}),
            "both": (True, {"OPENCL_LAYERS": LIBRARY})}
 every_way = pytest.mark.parametrize("way", WAYS_IN)
-
-
-def extension_commands():
-    """From the headers: each extension's clEnqueue*, with the positions of its wait list and of
-    its blocking flag (0 for none)."""
-    rule = subprocess.check_output(["cc", "-M", "-DCL_TARGET_OPENCL_VERSION=300", "-include",
-                                    "CL/cl.h", "-xc", "/dev/null"], text=True)
-    folder = Path(re.search(r"(\S+)/cl\.h", rule)[1])
-    commands = {}
-    for header in sorted(set(folder.glob("cl*.h")) - {folder / "cl.h", folder / "cl_icd.h"}):
-        text = re.sub(r"\(CL_CALLBACK[^)]*\)\s*\([^)]*\)|/\*.*?\*/", "", header.read_text(),
-                      flags=re.DOTALL)
-        for name, list_ in re.findall(r"(clEnqueue\w+?)(?:_fn\s*\)|_t)?\s*\(([^)]*)\)", text):
-            parameters = list_.split(",")
-            flags = [i for i, parameter in enumerate(parameters) if "cl_bool" in parameter]
-            commands[name] = (len(parameters) - 2, *(flags or [0]))
-    del commands["clEnqueueCommandBufferKHR"]  # it has no queue in the first place
-    return commands
-
-
-COMMANDS = extension_commands()
 
 
 def hangs_until_covered(words, way="preloaded", env={}, **settings):
@@ -45,21 +21,28 @@ def hangs_until_covered(words, way="preloaded", env={}, **settings):
 
 
 def test_the_headers_were_understood():
-    assert len(COMMANDS) >= 30
+    assert len(CORE) == 31 and len(COMMANDS) >= 60
     assert COMMANDS["clEnqueueMemcpyINTEL"] == (6, 1)
     assert COMMANDS["clEnqueueSVMFreeARM"] == (6, 0)
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+# Scenarios cover the calls of another shape, and those whose arguments the driver must look at.
+OWN_SHAPE = {"clEnqueueCommandBufferKHR", "clEnqueueMarker", "clEnqueueBarrier",
+             "clEnqueueWaitForEvents", "clEnqueueMapBuffer", "clEnqueueMapImage",
+             "clEnqueueNDRangeKernel", "clEnqueueReadBuffer", "clEnqueueWriteBuffer"}
+
+
+@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - OWN_SHAPE))
 def test_every_command_in_the_headers(name):
-    result = hangs_until_covered(["any", name, *COMMANDS[name]], log="trace")
+    linked = ["linked"] if name in CORE or name.endswith("GLObjects") else []
+    result = hangs_until_covered(["any", name, *COMMANDS[name], *linked], log="trace")
     assert result.err.count(f'"{name}(queue 2)') == 1
 
 
 @every_way
-@pytest.mark.parametrize("name", ["clEnqueueAcquireGLObjects", "clEnqueueAcquireEGLObjectsKHR"])
-def test_command_with_a_dispatch_slot_counts_once(name, way):
+def test_command_with_a_dispatch_slot_counts_once(way):
     """A loader may answer with a stub of its own, which leads through the layer."""
+    name = "clEnqueueAcquireEGLObjectsKHR"
     result = hangs_until_covered(["any", name, *COMMANDS[name]], way, log="trace")
     assert result.err.count(f'"{name}(queue 2)') == 1
 

@@ -2,15 +2,12 @@
 import subprocess
 from pathlib import Path
 
-import pytest
-
-from harness import BUILD, run, start, stop
+from harness import BUILD, SIM_DEADLOCK, assert_hangs, run
 
 HERE = Path(__file__).parent
 WAYS = BUILD / "tests/ways"
 STANDALONE = BUILD / "tests/sim/standalone"
 SONAME = "libOpenCL.so.1"
-DEADLOCK = 86
 
 
 def system_loader():
@@ -38,16 +35,9 @@ def cured(command, way, times=1, **settings):
 def hangs(command, driver="sim", preload=False, **settings):
     if driver == "sim":
         result = reported(command, preload=preload, **settings)
-        assert result.status == DEADLOCK, result
+        assert result.status == SIM_DEADLOCK, result
         return result
-    process = start(command, driver=driver, preload=preload, **settings)
-    try:
-        assert process.stdout.readline() == "waiting\n"
-        with pytest.raises(subprocess.TimeoutExpired):
-            process.wait(timeout=1)
-    finally:
-        if process.returncode is None:
-            stop(process)
+    assert_hangs(command, "waiting\n", driver=driver, preload=preload, **settings)
 
 
 def hangs_until_preloaded(command, way, times=1, **settings):

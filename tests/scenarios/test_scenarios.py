@@ -1,0 +1,100 @@
+"""Each scenario on each driver, with the library and without."""
+import subprocess
+
+import pytest
+
+from harness import REAL_DRIVERS, SIM_DEADLOCK, assert_hangs, run
+from scenarios import PROGRAM, SCENARIOS, assert_right
+
+every_scenario = pytest.mark.parametrize("name", SCENARIOS)
+ERRORS = {"invalid_arguments", "errors_of_1_1", "errno_is_kept"}
+
+
+def without_timer(name):
+    """So that the timer cannot stand in for the rule under test."""
+    return {} if SCENARIOS[name].timer else {"delay_ms": 0}
+
+
+def test_no_scenario_is_left_out():
+    listed = subprocess.run([PROGRAM], capture_output=True, text=True).stdout.split()
+    assert set(listed) == SCENARIOS.keys() | ERRORS
+
+
+@every_scenario
+def test_exactly_these_flushes(name):
+    assert_right(run([PROGRAM, name], **without_timer(name)), SCENARIOS[name].inserted)
+
+
+@every_scenario
+@pytest.mark.parametrize("like", ["rusticl", "clover", "oclgrind"])
+def test_on_each_personality(name, like):
+    for options in without_timer(name), {}, {"mode": "eager", **without_timer(name)}:
+        assert_right(run([PROGRAM, name], env={"SIM_AS": like}, **options))
+
+
+@every_scenario
+@pytest.mark.parametrize("driver", REAL_DRIVERS)
+def test_on_a_real_driver(name, driver):
+    assert_right(run([PROGRAM, name], driver=driver, **without_timer(name)))
+    assert_right(run([PROGRAM, name], driver=driver, delay_ms=1))
+
+
+@pytest.mark.parametrize("name, driver", [
+    (name, driver) for name, scenario in SCENARIOS.items() for driver in ["sim", *REAL_DRIVERS]
+    if driver not in scenario.breaks.split()])
+def test_control(name, driver):
+    if driver in SCENARIOS[name].hangs.split():
+        assert_hangs([PROGRAM, name], "ready\n", driver=driver, preload=False)
+    else:
+        assert_right(run([PROGRAM, name], driver=driver, preload=False))
+
+
+@pytest.mark.parametrize("name", ["marker_of_1_1", "finish_after_own_flush", "enqueue_beside_finish"])
+def test_control_of_a_fault_that_is_a_race_on_the_real_driver(name):
+    result = run([PROGRAM, name], env={"SIM_AS": "rusticl", "SIM_LAG_MS": 60000}, preload=False)
+    assert result.status != 0
+
+
+def test_finish_is_safe_on_an_unknown_driver_that_forgets():
+    env = {"SIM_FAULTS": "finish_forgets", "SIM_LAG_MS": 60000}
+    assert_right(run([PROGRAM, "finish_after_inserted_flush"], env=env, delay_ms=0), "a")
+
+
+def test_driver_of_opencl_1_1_gets_its_own_calls():
+    assert_right(run([PROGRAM, "marker_of_1_1"], env={"SIM_FAULTS": "only_1_1"}, delay_ms=0), "a")
+
+
+@pytest.mark.parametrize("options", [{"mode": "off"}, {"mode": "check"}, {"delay_ms": 0}], ids=str)
+def test_these_settings_leave_a_spin_hanging(options):
+    assert run([PROGRAM, "spin_on_memory"], **options).status == SIM_DEADLOCK
+
+
+@pytest.mark.parametrize("mode", ["off", "check"])
+def test_these_modes_insert_nothing(mode):
+    result = run([PROGRAM, "chain"], env={"SIM_AS": "eager"}, mode=mode, log="quiet")
+    assert_right(result, "")
+
+
+def test_eager_flushes_after_every_enqueue():
+    assert_right(run([PROGRAM, "cycle"], mode="eager", delay_ms=0), "a a a b b b")
+
+
+# Oclgrind follows a NULL wait list by itself.
+@pytest.mark.parametrize("options", [{}, {"log": "trace"}, {"mode": "eager"}], ids=str)
+@pytest.mark.parametrize("driver", ["sim", "pocl", "rusticl", "clover"])
+def test_invalid_arguments_get_the_drivers_own_errors(driver, options):
+    bare, ours = (run([PROGRAM, "invalid_arguments"], driver=driver, preload=preload, **options)
+                  for preload in (False, True))
+    assert bare.status == ours.status == 0
+    assert bare.out.splitlines()[:-1] == ours.out.splitlines()[:-1]
+
+
+@pytest.mark.parametrize("driver", ["sim", "pocl", "rusticl", "clover"])
+def test_calls_of_1_1_keep_their_errors(driver):
+    assert_right(run([PROGRAM, "errors_of_1_1"], driver=driver))
+
+
+@pytest.mark.parametrize("options", [{}, {"log": "trace", "log_file": "/nonexistent/log"}], ids=str)
+def test_errno_is_kept(options):
+    result = run([PROGRAM, "errno_is_kept"], **options)
+    assert result.status == 0, result.out

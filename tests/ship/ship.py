@@ -1,0 +1,42 @@
+"""What the tests of the packages and the ports share."""
+import fcntl
+
+from harness import BUILD, LAUNCHER, LIBRARY, ROOT, run
+
+CHECKER = BUILD / "clautoflush-lint"
+LOCATIONS = ["DESTDIR", "PREFIX", "BINDIR", "LIBDIR", "MANDIR"]
+
+
+def tool(*command, **settings):
+    return run(command, driver=None, preload=False, timeout=900, **settings)
+
+
+def succeeds(*command, **settings):
+    result = tool(*command, **settings)
+    assert result.status == 0, result.out + result.err
+    return result.out
+
+
+def make(*words, build=BUILD, **settings):
+    """Never remakes what other tests are running, nor installs where the caller's variables say."""
+    in_use = [f"--old-file={file}" for file in (LIBRARY, LAUNCHER, CHECKER)]
+    unset = [f"--unset={name}" for name in LOCATIONS]
+    return tool("env", *unset, "make", "-s", "-C", ROOT, f"BUILD={build}", *in_use, *words,
+                **settings)
+
+
+def made(*words, **settings):
+    result = make(*words, **settings)
+    assert result.status == 0, result.out + result.err
+    return result.out.strip()
+
+
+def made_in_turn(*words):
+    """For goals that several of pytest's workers may want at once."""
+    with open(BUILD / "ship.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return made(*words)
+
+
+def files(folder):
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir()}

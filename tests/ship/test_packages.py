@@ -1,0 +1,67 @@
+"""make deb and make dist. Everything is unpacked under a temporary folder."""
+import os
+import re
+import shutil
+
+import pytest
+
+from harness import ROOT, require
+from ship import assert_cures, files, made, make, succeeds, tarball, tool
+
+
+def test_the_deb_installs_cures_and_removes_cleanly(tmp_path):
+    require(shutil.which("dpkg-shlibdeps"), "dpkg-dev")
+    package = made("deb")
+    assert re.fullmatch(r"libc6 \(>= [\d.]+\)\n", succeeds("dpkg-deb", "-f", package, "Depends"))
+
+    root, database = tmp_path / "root", tmp_path / "root/database"
+    database.mkdir(parents=True)
+    (database / "status").touch()
+    # The root has no libc6. Some container images tell dpkg to leave out manuals.
+    dpkg = ["dpkg", f"--root={root}", f"--admindir={database}", f"--log={tmp_path}/log",
+            "--force-depends,not-root,bad-path", "--path-include=*"]
+    succeeds(*dpkg, "--install", package)
+    assert {"share/man/man1/clautoflush.1.gz", "share/doc/clautoflush/copyright"} < files(
+        root / "usr")
+    assert succeeds(*dpkg, "--verify", "clautoflush") == ""
+    assert_cures(root / "usr/bin/clautoflush", tmp_path)
+
+    succeeds(*dpkg, "--remove", "clautoflush")
+    assert os.listdir(root) == ["database"]
+    assert "clautoflush" not in (database / "status").read_text()
+
+
+def test_the_tarball_cures_wherever_it_is_unpacked(tmp_path):
+    tree = tarball("glibc", tmp_path).rename(tmp_path / "elsewhere")
+    symbols = succeeds("readelf", "--dyn-syms", "--wide", tree / "lib/libclautoflush.so")
+    assert max(map(int, re.findall(r"@GLIBC_2\.(\d+)", symbols))) <= 17
+    # The link would not have failed on a function that glibc 2.17 lacks.
+    assert not re.findall(r"GLOBAL +DEFAULT +UND (\w+)$", symbols, re.MULTILINE)
+    assert_cures(tree / "bin/clautoflush", tmp_path)
+
+
+def test_dist_refuses_a_library_that_needs_a_newer_glibc(tmp_path):
+    (tmp_path / "build").mkdir()
+    (tmp_path / "new.c").write_text("int getentropy(); int f(void) { return getentropy(0, 0); }")
+    succeeds("cc", "-shared", "-fPIC", "-o", "build/libclautoflush.so", "new.c", cwd=tmp_path)
+    result = tool("scripts/dist.sh", tmp_path / "build", tmp_path / "new.tar.gz", cwd=ROOT)
+    assert result.status == 1 and "needs GLIBC_2.25" in result.err
+    assert files(tmp_path) == {"new.c"}
+
+
+def test_dist_says_how_to_get_a_sysroot(tmp_path):
+    result = tool(ROOT / "scripts/sysroot.sh", "x86_64", tmp_path / "new", env={"PATH": tmp_path})
+    assert result.status == 1 and "micromamba" in result.err and "SYSROOT=" in result.err
+
+
+@pytest.mark.parametrize("setting, phrase", [
+    ("SYSROOT=/nonexistent", "has no usr/include"), ("LIBC=bionic", "expected glibc or musl")])
+def test_dist_refuses_a_bad_setting(setting, phrase, tmp_path):
+    result = make("dist", setting, build=tmp_path)
+    assert result.status != 0 and phrase in result.err
+
+
+def test_the_containerfiles_two_lines_are_the_documented_ones():
+    recipe = (ROOT / "scripts/Containerfile").read_text()
+    lines = re.findall(r"^# +((?:COPY|ENV) .*)", recipe, re.MULTILINE)
+    assert len(lines) == 2 and "\n".join(lines) in (ROOT / "docs/install.md").read_text()
