@@ -3,8 +3,8 @@ import re
 
 import pytest
 
+from expected import PROGRAM, assert_right
 from harness import LAUNCHER, SIM_DEADLOCK, run
-from scenarios import PROGRAM, assert_right
 
 CURABLE = [PROGRAM, "blocking_read"]
 

@@ -3,8 +3,8 @@ import subprocess
 
 import pytest
 
+from expected import PROGRAM, SCENARIOS, assert_right
 from harness import REAL_DRIVERS, SIM_DEADLOCK, assert_hangs, run
-from scenarios import PROGRAM, SCENARIOS, assert_right
 
 every_scenario = pytest.mark.parametrize("name", SCENARIOS)
 ERRORS = {"invalid_arguments", "errors_of_1_1", "errno_is_kept"}

@@ -106,3 +106,16 @@ SCENARIO(retained_producer)
     CL(clReleaseCommandQueue(a));
     fetch_now(b, step(a, NULL));
 }
+
+SCENARIO(fill_task_and_copy)
+{
+    cl_event filled, ran, copied;
+    expected = 5;
+    CL(clEnqueueFillBuffer(a, data, &(cl_uint){5}, sizeof expected, 0, sizeof expected, 0, NULL,
+                           &filled));
+    CL(clEnqueueTask(b, next_step(), 1, &filled, &ran));
+    cl_mem copy = clCreateBuffer(context, 0, sizeof expected, NULL, NULL);
+    CL(clEnqueueCopyBuffer(c, data, copy, 0, 0, sizeof expected, 1, &ran, &copied));
+    data = copy;
+    fetch_now(new_queue(0), copied);
+}

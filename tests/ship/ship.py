@@ -1,7 +1,12 @@
 """What the tests of the packages and the ports share."""
 import fcntl
+import shutil
+from pathlib import Path
 
-from harness import BUILD, LAUNCHER, LIBRARY, ROOT, run
+import pytest
+
+from expected import PROGRAM, assert_right
+from harness import BUILD, LAUNCHER, LIBRARY, ROOT, assert_hangs, run
 
 CHECKER = BUILD / "clautoflush-lint"
 LOCATIONS = ["DESTDIR", "PREFIX", "BINDIR", "LIBDIR", "MANDIR"]
@@ -40,3 +45,29 @@ def made_in_turn(*words):
 
 def files(folder):
     return {str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir()}
+
+
+def preloaded_by(launcher):
+    return Path(succeeds(launcher, "printenv", "LD_PRELOAD").strip())
+
+
+def assert_cures(launcher, folder):
+    """The demo, away from the source tree."""
+    command = [shutil.copy(PROGRAM, folder), "transfer_then_compute"]
+    settings = {"driver": "rusticl", "preload": False, "cwd": folder, "delay_ms": 0}
+    assert_hangs(command, "ready\n", **settings)
+    assert_right(run([launcher, *command], **settings))
+
+
+def need_sysroot():
+    if not shutil.which("micromamba"):
+        pytest.skip("glibc 2.17 comes by micromamba, which Debian does not package")
+
+
+def tarball(libc, folder):
+    """Makes one and unpacks it."""
+    if libc == "glibc":
+        need_sysroot()
+    path = Path(made_in_turn("dist", f"LIBC={libc}").splitlines()[-1])
+    succeeds("tar", "-C", folder, "-xf", path)
+    return folder / path.name.removesuffix(".tar.gz")

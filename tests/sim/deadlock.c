@@ -6,7 +6,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/futex.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -69,11 +68,12 @@ static bool sleeps_for_good(long thread)
     read_about(thread, "syscall", text, sizeof text);
     for (int i = 0; i < FIELDS; i++)
         call[i] = strtoull(rest, &rest, 0);
+    enum { FUTEX_WAIT = 0, FUTEX_WAIT_BITSET = 9 }; /* musl-gcc sees no kernel headers */
     bool futex = call[NUMBER] == SYS_futex;
 #ifdef SYS_futex_time64
     futex |= call[NUMBER] == SYS_futex_time64;
 #endif
-    unsigned long long operation = call[OPERATION] & FUTEX_CMD_MASK;
+    unsigned long long operation = call[OPERATION] & 127;
     return futex && (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) &&
            (!call[TIMEOUT] || never_flushes) && call[ADDRESS] - (uintptr_t)&lock >= sizeof lock;
 }

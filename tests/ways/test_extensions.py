@@ -29,7 +29,8 @@ def test_the_headers_were_understood():
 # Scenarios cover the calls of another shape, and those whose arguments the driver must look at.
 OWN_SHAPE = {"clEnqueueCommandBufferKHR", "clEnqueueMarker", "clEnqueueBarrier",
              "clEnqueueWaitForEvents", "clEnqueueMapBuffer", "clEnqueueMapImage",
-             "clEnqueueNDRangeKernel", "clEnqueueReadBuffer", "clEnqueueWriteBuffer"}
+             "clEnqueueNDRangeKernel", "clEnqueueReadBuffer", "clEnqueueWriteBuffer",
+             "clEnqueueCopyBuffer", "clEnqueueFillBuffer", "clEnqueueTask"}
 
 
 @pytest.mark.parametrize("name", sorted(COMMANDS.keys() - OWN_SHAPE))

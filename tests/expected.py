@@ -38,6 +38,7 @@ SCENARIOS = {
     "producer_on_another_thread": Scenario("a", ACROSS),
     "failed_read_flushes_nothing": Scenario("a", ACROSS),
     "retained_producer": Scenario("a", ACROSS),
+    "fill_task_and_copy": Scenario("a b c", ACROSS),
 
     "poll_consumer": Scenario("a b", POLLING),
     "poll_end_time": Scenario("d", "sim clover"),
