@@ -16,10 +16,13 @@ enum trait {
     UNSAFE_WAITS = 1 << 1,
     /* Work goes on after exit has begun to tear down the compiler that it needs. */
     RACES_EXIT = 1 << 2,
-    /* A status moves only at a flush, even while another thread is blocked in the queue. */
-    STATUS_NEEDS_FLUSH = 1 << 3,
+    /* Commands run unflushed. A flush only lets those that have run show as complete, and it is
+     * not safe beside another thread's wait. */
+    FLUSH_ONLY_SHOWS = 1 << 3,
     /* Its dispatch table names some functions by their public symbols, which are ours. */
     CALLS_EXPORTS = 1 << 4,
+
+    NO_TIMER = RUNS_IN_FLUSH | FLUSH_ONLY_SHOWS,
 };
 
 struct driver {

@@ -23,7 +23,7 @@ bool flush_overtakes(const struct queue *queue);
 /* Releases the markers that the library keeps on a queue, before its last release. */
 void flush_forget(struct queue *queue);
 
-/* Unlocked: flushes a queue that there was no memory to track. */
+/* Unlocked: flushes a queue that is known to be alive, without a look at its record. */
 void flush_untracked(cl_command_queue handle);
 
 /* Waits for work of ours that would race the driver's exit handlers. */

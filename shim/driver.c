@@ -15,7 +15,7 @@ static const struct known_driver {
     {"Oclgrind", 0, RUNS_IN_FLUSH | CALLS_EXPORTS},
     {"rusticl", 24, UNSAFE_WAITS},
     {"rusticl", 0, RACES_EXIT},
-    {"Clover", 0, STATUS_NEEDS_FLUSH},
+    {"Clover", 0, FLUSH_ONLY_SHOWS},
 };
 
 static struct driver drivers[32];

@@ -12,7 +12,7 @@ void enqueue_activate(struct queue *queue)
 {
     records_lock();
     graph_activate(queue);
-    if (!(queue->driver->traits & RUNS_IN_FLUSH))
+    if (!(queue->driver->traits & NO_TIMER))
         timer_wake();
     records_unlock();
 }

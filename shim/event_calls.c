@@ -7,6 +7,28 @@
 #include "options.h"
 #include "watch.h"
 
+/* Asks the driver, since the event may have no record any more. */
+static bool works_around(cl_event handle, enum trait trait)
+{
+    cl_context context = NULL;
+    if (!options.inserts || !driver_seen_with(trait))
+        return false;
+    real.clGetEventInfo(handle, CL_EVENT_CONTEXT, sizeof context, &context, NULL);
+    const struct driver *driver = driver_of_context(context);
+    return driver && driver->traits & trait;
+}
+
+/* Clover's blocking enqueues flush nothing, and its flushes pass over a command that has yet to
+ * run. So go by the status, not by the records. Its events keep their queue alive. */
+static void make_status_show(cl_event handle)
+{
+    cl_command_queue queue = NULL;
+    if (driver_status(handle) == CL_QUEUED)
+        real.clGetEventInfo(handle, CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, NULL);
+    if (queue)
+        flush_untracked(queue);
+}
+
 /* Rusticl's own blocking calls wait for each command of the batch. Ours wait for the last, and it
  * may still be marking the others complete. A submitted one has run, so this wait is short. */
 static void catch_up(cl_event handle)
@@ -36,6 +58,8 @@ static bool before_query(cl_event handle, const char *call)
     flush_and_unlock(call);
     if (may_lag)
         catch_up(handle);
+    if (!gated && works_around(handle, FLUSH_ONLY_SHOWS))
+        make_status_show(handle);
     return pending || options.audits;
 }
 
@@ -80,16 +104,6 @@ cl_int on_clGetEventProfilingInfo(const void *caller, cl_event event, QUERY_PARA
     return error;
 }
 
-static bool drops_late_callbacks(cl_event handle)
-{
-    cl_context context = NULL;
-    if (!options.inserts || !driver_seen_with(RUNS_IN_FLUSH))
-        return false;
-    real.clGetEventInfo(handle, CL_EVENT_CONTEXT, sizeof context, &context, NULL);
-    const struct driver *driver = driver_of_context(context);
-    return driver && driver->traits & RUNS_IN_FLUSH;
-}
-
 cl_int on_clSetEventCallback(const void *caller, cl_event handle, cl_int status,
                              event_callback callback, void *data)
 {
@@ -111,8 +125,8 @@ cl_int on_clSetEventCallback(const void *caller, cl_event handle, cl_int status,
         audit_callback(handle, &call, &callback, &data);
     records_unlock();
 
-    cl_int error = CL_SUCCESS,
-           now = drops_late_callbacks(handle) ? driver_status(handle) : CL_QUEUED;
+    cl_int error = CL_SUCCESS;
+    cl_int now = works_around(handle, RUNS_IN_FLUSH) ? driver_status(handle) : CL_QUEUED;
     if (now <= CL_COMPLETE)
         callback(handle, now < 0 ? now : status, data);
     else

@@ -37,7 +37,7 @@ static bool runs_in_flush(const struct queue *queue)
  */
 bool flush_overtakes(const struct queue *queue)
 {
-    return user_events_seen && (queue->out_of_order || queue->driver->traits & STATUS_NEEDS_FLUSH);
+    return user_events_seen && queue->out_of_order;
 }
 
 /* Whatever makes one of these true again also reviews the queue. */
@@ -212,7 +212,7 @@ static void add_checkpoint(struct queue *queue)
  * lock, the enqueue that comes next would stop at it too. */
 void flush_before_gate(struct queue *queue, const char *cause)
 {
-    if (!options.inserts || !queue->handle)
+    if (!options.inserts || !queue->handle || queue->driver->traits & FLUSH_ONLY_SHOWS)
         return;
     if (!runs_in_flush(queue)) {
         if (queue->enqueued > queue->flushed)

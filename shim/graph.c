@@ -31,7 +31,11 @@ static struct queue *pop(struct queue **stack)
 
 void graph_review(struct queue *queue)
 {
-    if (options.inserts && queue->handle && queue->wanted > queue->flushed && !queue->due_prev)
+    if (!options.inserts || !queue->handle || queue->wanted <= queue->flushed)
+        return;
+    if (queue->driver->traits & FLUSH_ONLY_SHOWS && options.mode != MODE_EAGER)
+        queue->flushed = queue->wanted; /* a query makes the only flush that is needed */
+    else if (!queue->due_prev)
         DL_APPEND2(graph_due, queue, due_prev, due_next);
 }
 

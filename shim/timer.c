@@ -7,7 +7,7 @@
 /* Returns the milliseconds until the queue should be looked at again, or 0 for never. */
 static uint64_t visit(struct queue *queue, uint64_t now)
 {
-    if (queue->driver->traits & RUNS_IN_FLUSH)
+    if (queue->driver->traits & NO_TIMER)
         return 0;
     if (queue->timer_pos && now < queue->timer_ms + options.delay_ms)
         return queue->timer_ms + options.delay_ms - now;

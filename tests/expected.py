@@ -57,6 +57,7 @@ SCENARIOS = {
 
     "finish_after_own_flush": Scenario("", breaks="rusticl"),
     "finish_after_inserted_flush": Scenario("a"),
+    "poll_after_blocking_read": Scenario("", "clover"),
     "sleep_then_finish": Scenario(None, timer=True),
     "enqueue_beside_finish": Scenario(None, breaks="rusticl"),
     "enqueue_beside_blocking_read": Scenario(None, breaks="rusticl"),

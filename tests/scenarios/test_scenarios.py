@@ -60,6 +60,18 @@ def test_finish_is_safe_on_an_unknown_driver_that_forgets():
     assert_right(run([PROGRAM, "finish_after_inserted_flush"], env=env, delay_ms=0), "a")
 
 
+def test_a_gate_is_flushed_again_on_an_unknown_driver_that_needs_it():
+    command, env = [PROGRAM, "flush_then_open_gate"], {"SIM_AS": "clover", "SIM_NAME": "Other"}
+    assert_hangs(command, "ready\n", env=env, preload=False)
+    assert_right(run(command, env=env, delay_ms=0), "a")
+
+
+@pytest.mark.parametrize("name, inserted", [
+    ("chain", ""), ("sleep_then_finish", ""), ("callback_behind_gate", ""), ("poll_consumer", "b")])
+def test_clover_is_flushed_only_for_a_query(name, inserted):
+    assert_right(run([PROGRAM, name], env={"SIM_AS": "clover"}, delay_ms=1), inserted)
+
+
 def test_driver_of_opencl_1_1_gets_its_own_calls():
     assert_right(run([PROGRAM, "marker_of_1_1"], env={"SIM_FAULTS": "only_1_1"}, delay_ms=0), "a")
 

@@ -25,6 +25,14 @@ SCENARIO(finish_after_inserted_flush)
     CL(clFinish(b));
 }
 
+SCENARIO(poll_after_blocking_read)
+{
+    cl_event read;
+    step(a, NULL);
+    CL(clEnqueueReadBuffer(a, data, CL_TRUE, 0, sizeof fetched, (void *)&fetched, 0, NULL, &read));
+    poll_status(read);
+}
+
 /* The timer must leave Oclgrind alone. */
 SCENARIO(sleep_then_finish)
 {

@@ -36,7 +36,7 @@ bool valid(const void *handle, enum kind kind)
     const struct object *object = handle;
     if (!object || object->kind != kind)
         return false;
-    if (kind == QUEUE && !object->references)
+    if (kind == QUEUE && !object->references && !(settings.needs_fence && object->holds))
         die("use of a released queue");
     if (kind == EVENT && !object->references && !((cl_event)handle)->callbacks_owed)
         die("use of a released event");

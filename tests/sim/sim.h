@@ -55,7 +55,8 @@
  *       serial_waits          clWaitForEvents flushes for an event only when those before are done
  *       no_wait_for_events    clEnqueueWaitForEvents aborts
  *       needs_fence           a command shows as complete only by a flush after it ran, a wait
- *                             or a callback, so a flush does not last for a gated one
+ *                             or a callback, so a flush does not last for a gated one; a released
+ *                             queue may be used while it has events
  *       runs_in_flush         clFlush and the last release are clFinish, and earlier releases
  *                             flush nothing; a wait runs what it needs, from any queue, and no more
  *       inline_callbacks      callbacks run inside the call that made them due
