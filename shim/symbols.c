@@ -1,10 +1,13 @@
 /* Functions, files and lines, from elfutils' libdw where it is installed. It is loaded for the
  * first report, and declared here so that building the library does not need it. */
+#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "real.h"
 #include "site.h"
+
+#define STACK_NEEDED (384 << 10)
 
 enum {
     DW_TAG_inlined_subroutine = 0x1d,
@@ -56,9 +59,24 @@ struct symbols {
     void *session;
 };
 
+/* libdw keeps big tables on the stack, and this may be a small thread or a fibre of the program's.
+ */
+static bool stack_has_room(void)
+{
+    pthread_attr_t attributes;
+    void *lowest;
+    size_t size;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return false;
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
+    uintptr_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)lowest;
+    return left <= size && left >= STACK_NEEDED;
+}
+
 struct symbols *symbols_open(void)
 {
-    void *library = dlopen("libdw.so.1", RTLD_LAZY | RTLD_LOCAL);
+    void *library = stack_has_room() ? dlopen("libdw.so.1", RTLD_LAZY | RTLD_LOCAL) : NULL;
     struct symbols *dw = library ? calloc(1, sizeof *dw) : NULL;
     bool whole = dw;
 #define BIND(type, name, params)                                                                   \

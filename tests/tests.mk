@@ -6,7 +6,9 @@ TEST_CC = mkdir -p $(@D) && \
 TEST_PROGRAMS := $(BUILD)/clautoflush-lint
 JOBS ?= $(shell nproc)
 
-include $(wildcard tests/*/build.mk)
+# The other folders use what these two define.
+FIRST := tests/sim/build.mk tests/scenarios/build.mk
+include $(FIRST) $(filter-out $(FIRST),$(wildcard tests/*/build.mk))
 
 .PHONY: test test-programs check check-format check-warnings check-scripts
 

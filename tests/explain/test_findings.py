@@ -1,0 +1,133 @@
+"""Findings: their text, their JSON, and that they do not depend on the driver."""
+import json
+import shutil
+
+import pytest
+
+from expected import PROGRAM, SCENARIOS
+from explain import FAULTY, PLACES, place, steady
+from harness import BUILD, REAL_DRIVERS, run, start
+
+EAGER = {"SIM_AS": "eager"}
+
+TEXTS = {
+    "dependency": """\
+clautoflush: finding: queue 2 waits for queue 1, which was not flushed [unflushed-dependency ID]
+  unflushed: clEnqueueNDRangeKernel "fold" on queue 1, at <produce> in dependency
+  needed by: clFinish on queue 2, at <consume> in dependency
+  Add clFlush(queue 1) after the clEnqueueNDRangeKernel at <produce> in dependency
+clautoflush: summary: 1 finding, 0 flushes inserted
+  3 x clEnqueueNDRangeKernel, needed by clFinish [unflushed-dependency ID]
+""",
+    "polled": """\
+clautoflush: finding: an event is polled, but queue 1 was not flushed [unflushed-poll ID]
+  unflushed: clEnqueueMarkerWithWaitList on queue 1, at <mark> in polled
+  needed by: clGetEventInfo on queue 1, at <poll> in polled
+  Add clFlush(queue 1) after the clEnqueueMarkerWithWaitList at <mark> in polled
+clautoflush: summary: 1 finding, 0 flushes inserted
+  1 x clEnqueueMarkerWithWaitList, needed by clGetEventInfo [unflushed-poll ID]
+""",
+    "called_back": """\
+clautoflush: finding: an event is awaited by callback, but queue 1 was not flushed \
+[unflushed-callback ID]
+  unflushed: clEnqueueMarkerWithWaitList on queue 1, at <announce> in called_back
+  needed by: clSetEventCallback on queue 1, at <subscribe> in called_back
+  Add clFlush(queue 1) after the clEnqueueMarkerWithWaitList at <announce> in called_back
+clautoflush: summary: 1 finding, 0 flushes inserted
+  1 x clEnqueueMarkerWithWaitList, needed by clSetEventCallback [unflushed-callback ID]
+""",
+    "curious": "",
+}
+
+
+def findings(command, **settings):
+    result = run(command, log="info", log_format="json", **settings)
+    assert result.status == 0, result
+    return result.messages("finding")
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_check_mode_on_pocl(name):
+    result = run([FAULTY, name], driver="pocl", mode="check")
+    assert (result.status, steady(result.err)) == (0, TEXTS[name])
+
+
+def test_the_default_says_nothing():
+    assert run([FAULTY, "dependency"]).err == ""
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_the_same_on_every_driver_whatever_the_timer_does(name):
+    def fingerprints(**settings):
+        return sorted(found["fingerprint"] for found in findings([PROGRAM, name], **settings))
+
+    expected = fingerprints(mode="check", env=EAGER)
+    assert not (name.startswith("correct_") and expected)
+    assert fingerprints(mode="eager") == fingerprints(env={"SIM_LAG_MS": 5}) == expected
+    for driver in "sim", *REAL_DRIVERS:
+        assert fingerprints(driver=driver, delay_ms=1) == expected, driver
+
+
+def test_json_fields():
+    result = run([FAULTY, "dependency"], log="info", log_format="json", delay_ms=0)
+    active, finding, summary = result.messages()
+    assert (active["mode"], active["way"], active["driver"]) == ("fix", "symbols", "Simulated")
+
+    sites = [finding[side].pop("site") for side in ("unflushed", "needed_by")]
+    assert finding["unflushed"] == {"call": "clEnqueueNDRangeKernel", "queue": 1, "kernel": "fold"}
+    assert finding["needed_by"] == {"call": "clFinish", "queue": 2}
+    assert list(map(place, sites)) == [PLACES["produce"], PLACES["consume"]]
+    assert (sites[0]["module"], sites[0]["function"]) == (str(FAULTY), "dependency")
+    assert (summary["findings"], summary["inserted_flushes"], summary["counts"]) == (1, 3, [
+        {"id": "unflushed-dependency", "fingerprint": finding["fingerprint"], "count": 3}])
+
+
+@pytest.mark.parametrize("level", ["O0", "O2"])
+def test_sites_are_the_programs_own_behind_a_wrapper(level):
+    found = findings([BUILD / f"tests/explain/wrapped-{level}"])
+    assert [place(each[side]["site"]) for each in found for side in ("unflushed", "needed_by")] == [
+        PLACES[f"{wrapper} {what}"] for wrapper in ("hpp", "boost")
+        for what in ("produce", "consume")]
+
+
+def test_a_stripped_program_gets_an_offset_for_addr2line(tmp_path):
+    stripped = shutil.copy(FAULTY, tmp_path)
+    assert run(["strip", stripped], preload=False).status == 0
+    [finding] = findings([stripped, "dependency"])
+    site = finding["unflushed"]["site"]
+    assert site.keys() == {"module", "offset"}
+    assert PLACES["produce"] in run(["addr2line", "-e", FAULTY, hex(site["offset"])]).out
+
+
+def test_nothing_is_resolved_until_something_is_reported():
+    for name, loads in ("curious", False), ("dependency", True):
+        assert ("libdw" in run([FAULTY, name], log="info", env={"LD_DEBUG": "files"}).err) == loads
+
+
+@pytest.mark.parametrize("words, status", [
+    (["dependency"], 7), (["dependency", 0], 7), (["dependency", 3], 3), (["polled"], 7),
+    (["called_back"], 7), (["curious"], 0)], ids=str)
+def test_error_exitcode(words, status):
+    result = run([FAULTY, *words], error_exitcode=7)
+    assert result.status == status and ("finding:" in result.err) == (status != 0)
+
+
+def test_odd_bytes_stay_text(tmp_path):
+    program = shutil.copy(FAULTY, tmp_path / 'a "\\\n\udcff%s')
+    command = [program, "oddly_named", 'k"\\\x1b\udce9é%n']
+    [finding] = findings(command)
+    assert finding["unflushed"]["kernel"] == 'k"\\\x1béé%n'
+    assert finding["unflushed"]["site"]["module"].endswith('a "\\\nÿ%s')
+    text = run(command, log="info").err
+    assert r'"k"\\x1b\xe9é%n"' in text and r'(a "\\x0a\xff%s+0x' in text
+
+
+def test_processes_share_a_log_in_whole_lines(tmp_path):
+    log = tmp_path / "log"
+    processes = [start([PROGRAM, "chain"], log="trace", log_format="json", log_file=log)
+                 for _ in range(12)]
+    for process in processes:
+        process.communicate(timeout=120)
+    lines = [json.loads(line) for line in log.read_text().splitlines()]
+    assert ({line["pid"] for line in lines if line["type"] == "summary"} ==
+            {process.pid for process in processes})
