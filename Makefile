@@ -16,7 +16,7 @@ LAUNCHER := $(BUILD)/clautoflush
 # tables and its own threads point into it; and its entries mean its own functions, not those of
 # an earlier preload.
 SHIM_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude
-SHIM_CFLAGS := -std=c11 -fPIC -fvisibility=hidden -pthread
+SHIM_CFLAGS := -std=c11 -fPIC -fno-plt -fvisibility=hidden -pthread
 SHIM_LDFLAGS := -shared -pthread -Wl,-soname,libclautoflush.so,-z,nodelete,-Bsymbolic-functions
 
 .PHONY: all clean deps

@@ -36,15 +36,17 @@ void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_
 
 void enqueue_activate(struct queue *queue);
 
-/* The record, if this call can take the short way: no lock, and no memory shared with other queues
- * unless it returns an event. Then enqueue_count is all that it needs. */
-INLINE struct queue *enqueue_is_plain(const struct enqueue *enqueue)
+/* Whether this call can take the short way: no lock, and no memory shared with other queues unless
+ * it returns an event. Then enqueue_count on *queue is all that it needs. */
+INLINE bool enqueue_is_plain(const struct enqueue *enqueue, struct queue **queue)
 {
     if (enqueue->wait_count || enqueue->at_once || (enqueue->blocking && *enqueue->blocking))
-        return NULL;
-    if (LIKELY(PEEK(queue_cache[0]->plain) == enqueue->handle))
-        return queue_cache[0];
-    return PEEK(queue_cache[1]->plain) == enqueue->handle ? queue_cache[1] : NULL;
+        return false;
+    *queue = queue_cache[0];
+    if (LIKELY(PEEK((*queue)->plain) == enqueue->handle))
+        return true;
+    *queue = queue_cache[1];
+    return PEEK((*queue)->plain) == enqueue->handle;
 }
 
 INLINE void note_size(struct launch *launch, const struct range *range, unsigned dim)
@@ -56,18 +58,16 @@ INLINE void note_size(struct launch *launch, const struct range *range, unsigned
 INLINE void note_launch(struct queue *queue, position pos, const struct enqueue *enqueue)
 {
     const struct range *range = &enqueue->range;
-    struct launch *launch = &queue->launches[pos % HISTORY];
-    if (pos > PEEK(queue->finished) + HISTORY)
-        launch += HISTORY;
+    bool recent = pos - PEEK(queue->finished) > HISTORY;
+    struct launch *launch = &queue->launches[recent ? pos % HISTORY + HISTORY : pos % HISTORY];
     POKE(launch->kernel, enqueue->command.kernel);
     POKE(launch->site, enqueue->command.site);
     POKE(launch->dims, range->dims);
-    if (range->dims != 1) {
+    if (LIKELY(range->dims == 1))
+        note_size(launch, range, 0);
+    else
         for (unsigned dim = 0; dim < range->dims && dim < 3; dim++)
             note_size(launch, range, dim);
-    } else {
-        note_size(launch, range, 0);
-    }
     POKE(launch->pos, pos);
 }
 

@@ -5,7 +5,7 @@
 #include "driver.h"
 
 /* The program holds a clEnqueue* that we do not wrap, so it may have events that we never saw. */
-extern atomic_bool extension_unknown;
+extern HIDDEN atomic_bool extension_unknown;
 
 /* The table to make an extension call through. With no driver (an invalid handle), it is that of
  * a driver which has the function, and can say what is wrong. */

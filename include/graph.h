@@ -19,6 +19,7 @@ extern struct queue *graph_active;
 
 static inline position graph_gate(const struct queue *queue)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a need has a queue or a user event */
     return queue->gate ? queue->gate->from : NEVER;
 }
 

@@ -18,7 +18,7 @@ struct options {
     bool audits;  /* findings are wanted */
 };
 
-extern struct options options;
+extern HIDDEN struct options options;
 
 /* Reads the variables, unless that is done. Prints nothing. */
 void options_load(void);

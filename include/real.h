@@ -10,11 +10,11 @@
 
 /* What comes next: the loader, or the table below our layer. A slot can always be called. It looks
  * for the loader on first use, and fails cleanly when there is no such function. */
-extern union api real;
+extern HIDDEN union api real;
 
 /* Set once our layer sits in the loader that the exports lead to. They then call `loader` and
  * leave the tracking to the layer, so that a call counts once. */
-extern atomic_bool real_layered;
+extern HIDDEN atomic_bool real_layered;
 extern union api loader;
 
 /* Finds the loader, unless that is done. If RTLD_NEXT has none, the module that holds `hint`

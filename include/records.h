@@ -162,7 +162,7 @@ bool records_lock_at_exit(void);
 bool records_wait(pthread_cond_t *condition, uint64_t deadline_ms);
 void records_condition_init(pthread_cond_t *condition);
 
-/* Zeroed memory; or NULL, with records_starved set. It needs no lock. */
+/* As malloc, but a failure sets records_starved. It needs no lock. */
 void *records_allocate(size_t size);
 
 /* queues.c */
@@ -184,7 +184,7 @@ void queue_recycle(struct queue *queue);
 
 /* events.c */
 
-extern atomic_uint user_events_unset; /* counted even when there was no memory for a record */
+extern HIDDEN atomic_uint user_events_unset; /* counted even with no memory for a record */
 extern bool user_events_seen;
 
 /* Each replaces what the handle meant before, since drivers reuse handles at once. The first takes

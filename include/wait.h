@@ -19,7 +19,8 @@ struct waiting {
 };
 
 /* Flushes all that the queue depends on. The driver is left to flush the queue itself. */
-void wait_begin(struct waiting *wait, struct queue *queue, const struct command *call, unsigned flags);
+void wait_begin(struct waiting *wait, struct queue *queue, const struct command *call,
+                unsigned flags);
 
 /* `pos` is that of the command which the call added, if any. */
 void wait_end(struct waiting *wait, bool succeeded, position pos);

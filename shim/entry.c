@@ -43,13 +43,14 @@
     INLINE cl_int track_##name(const void *caller, LIST params)                                    \
     {                                                                                              \
         const struct enqueue enqueue = DESCRIBE(name, __VA_ARGS__);                                \
-        struct queue *record = enqueue_is_plain(&enqueue);                                         \
-        if (!record)                                                                               \
+        struct queue *record;                                                                      \
+        if (!enqueue_is_plain(&enqueue, &record))                                                  \
             return long_##name(caller, LIST args);                                                 \
         cl_int error = record->driver->api.name args;                                              \
-        if (LIKELY(error == CL_SUCCESS))                                                           \
-            enqueue_count(record, &enqueue);                                                       \
-        return error;                                                                              \
+        if (!LIKELY(error == CL_SUCCESS))                                                          \
+            return error;                                                                          \
+        enqueue_count(record, &enqueue);                                                           \
+        return CL_SUCCESS;                                                                         \
     }                                                                                              \
     ENTRIES_##way(cl_int, name, params, args)
 
@@ -82,16 +83,18 @@
     }                                                                                              \
     INLINE type track_##name(const void *caller, LIST params)                                      \
     {                                                                                              \
-        return (options.log == LOG_TRACE ? trace_##name : on_##name)(caller, LIST args);           \
+        if (LIKELY(options.log != LOG_TRACE))                                                      \
+            return on_##name(caller, LIST args);                                                   \
+        return trace_##name(caller, LIST args);                                                    \
     }                                                                                              \
     ENTRIES_##way(type, name, params, args)
 
 #define USES(...)
 #include "api_table.h"
 
-#define IF_EXPORTED(entry) entry,
-#define IF_BY_ADDRESS(entry) NULL,
-#define IF_UNWRAPPED(entry) NULL,
+#define IF_EXPORTED(entry) .entry = entry,
+#define IF_BY_ADDRESS(entry)
+#define IF_UNWRAPPED(entry)
 
 const union api exported_entries = {{
 #define CALL(type, name, way, ...) IF_##way(name)
@@ -99,8 +102,8 @@ const union api exported_entries = {{
 }};
 
 const union api tracking_entries = {{
-#define CALL(type, name, ...) tracking_##name,
-#define USES(...) NULL,
+#define CALL(type, name, ...) .name = tracking_##name,
+#define USES(...)
 #include "api_table.h"
 }};
 

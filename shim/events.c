@@ -71,6 +71,7 @@ static void sweep(void)
         if (graph_settled(&event->need))
             discard(event);
     }
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it loses track of uthash's head */
     sweep_at = 2 * HASH_COUNT(events) > SWEEP_AT ? 2 * HASH_COUNT(events) : SWEEP_AT;
 }
 
@@ -82,7 +83,7 @@ static struct event *insert(cl_event handle)
     struct event *event = records_allocate(sizeof *event);
     if (!event)
         return NULL;
-    event->handle = handle;
+    *event = (struct event){.handle = handle};
     HASH_ADD_PTR(events, handle, event);
     if (HASH_ADDED(event))
         return event;

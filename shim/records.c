@@ -38,7 +38,7 @@ bool records_wait(pthread_cond_t *condition, uint64_t deadline_ms)
 void *records_allocate(size_t size)
 {
     KEEP_ERRNO;
-    void *memory = calloc(1, size);
+    void *memory = malloc(size); /* calloc would bypass glibc's per-thread cache */
     if (!memory)
         records_starved = true;
     return memory;

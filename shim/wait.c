@@ -28,7 +28,8 @@ static void leave(struct waiting *wait)
     finding_report();
 }
 
-void wait_begin(struct waiting *wait, struct queue *queue, const struct command *call, unsigned flags)
+void wait_begin(struct waiting *wait, struct queue *queue, const struct command *call,
+                unsigned flags)
 {
     *wait = (struct waiting){.flags = flags, .flush = graph_flush_begin(queue)};
     struct need need = {.queue = queue, .pos = wait->flush.pos + !!(flags & WAIT_ADDS_COMMAND)};

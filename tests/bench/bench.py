@@ -123,8 +123,7 @@ def streams(drivers):
 def timer():
     heading("Milliseconds for 20,000 kernels, a 200 ms sleep and a read")
     for label, options in (("Rusticl", {}), ("Rusticl, timer off", NO_TIMER)):
-        row(label, lambda env: load({**RUSTICL, **options, **env}, "sleeps", 20000, 200)["ns"] / 1e6,
-            ROUNDS)
+        row(label, per_launch({**RUSTICL, **options}, "sleeps", 20000, 200, 1e6 / 20000), ROUNDS)
 
 
 PARTS = {

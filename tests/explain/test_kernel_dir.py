@@ -13,7 +13,7 @@ def test_each_distinct_program_is_saved_for_the_checker(tmp_path):
     folder = tmp_path / "new/folder"
     assert builds(folder) == builds(folder) == []
     twice = [path for path in folder.glob("*.cl") if path.read_text() == "kernel void twice() {}"]
-    assert sorted(path.with_suffix(".options").read_text() for path in twice) == ["-D A=1", "-D A=2"]
+    assert {path.with_suffix(".options").read_text() for path in twice} == {"-D A=1", "-D A=2"}
     assert len(list(folder.glob("*.cl"))) == 4 and len(list(folder.glob("*.nosource"))) == 1
 
     checked = run([BUILD / "clautoflush-lint", folder], preload=False)

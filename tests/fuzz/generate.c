@@ -122,6 +122,7 @@ static set producers(const struct plan *plan, const struct step *step)
         bool flushed = queue == step->queue || !(plan->queues & ONE(queue));
         FOR_EACH (j, plan_steps(plan, FLUSH))
             flushed |= j > i && plan->steps[j].queue == queue;
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it is a command */
         queues |= ONE(queue);
         unflushed |= flushed ? 0 : ONE(queue);
     }

@@ -17,19 +17,19 @@ LIMITS = {
     "oclgrind": ["--without", "out_of_order,failed_events", "--threads", 1],
 }
 NO_SPINS = ["--without", "spins"]
+IN_ORDER = ["--without", "out_of_order"]
 
 # The share of the 100,000 seeds, in thousands; the generator's options; and the run's settings.
 SIMULATED = {
     "model": (30, ["--model"], {"delay_ms": 0}),
-    "model of correct programs": (5, ["--model", "--without", "forgotten_flushes"], {"delay_ms": 0}),
+    "correct programs": (5, ["--model", "--without", "forgotten_flushes"], {"delay_ms": 0}),
     "timer off": (20, NO_SPINS, {"delay_ms": 0}),
     "timer on": (15, [], {"delay_ms": 1}),
     "eager": (5, NO_SPINS, {"delay_ms": 0, "mode": "eager"}),
     "with findings": (5, [], {"delay_ms": 1, "log": "info", "log_file": os.devnull}),
-    "as rusticl": (10, ["--without", "out_of_order"], {"delay_ms": 1, "env": {"SIM_AS": "rusticl"}}),
-    "as clover": (5, ["--without", "out_of_order"], {"env": {"SIM_AS": "clover"}}),
-    "as oclgrind": (5, ["--without", "out_of_order", "--threads", 1],
-                    {"env": {"SIM_AS": "oclgrind"}}),
+    "as rusticl": (10, IN_ORDER, {"delay_ms": 1, "env": {"SIM_AS": "rusticl"}}),
+    "as clover": (5, IN_ORDER, {"env": {"SIM_AS": "clover"}}),
+    "as oclgrind": (5, [*IN_ORDER, "--threads", 1], {"env": {"SIM_AS": "oclgrind"}}),
 }
 
 

@@ -56,7 +56,8 @@ cl_event fetch(cl_command_queue queue, cl_event after);
 cl_event marker(cl_command_queue queue, cl_event after);
 void fetch_now(cl_command_queue queue, cl_event after);
 
-/* The program's own flush. On the simulated driver, the last line names the queue of every other. */
+/* The program's own flush. On the simulated driver, the last line names the queue of every other.
+ */
 void flush(cl_command_queue queue);
 
 cl_int status_of(cl_event event);

@@ -49,7 +49,8 @@ def test_control(name, driver):
         assert_right(run([PROGRAM, name], driver=driver, preload=False))
 
 
-@pytest.mark.parametrize("name", ["marker_of_1_1", "finish_after_own_flush", "enqueue_beside_finish"])
+@pytest.mark.parametrize("name", [
+    "marker_of_1_1", "finish_after_own_flush", "enqueue_beside_finish"])
 def test_control_of_a_fault_that_is_a_race_on_the_real_driver(name):
     result = run([PROGRAM, name], env={"SIM_AS": "rusticl", "SIM_LAG_MS": 60000}, preload=False)
     assert result.status != 0

@@ -23,8 +23,8 @@ SCENARIO(blocking_read_behind_consumer)
 SCENARIO(blocking_map)
 {
     cl_event done = step(a, NULL);
-    cl_uint *word = clEnqueueMapBuffer(b, data, CL_TRUE, CL_MAP_READ, 0, sizeof *word, 1, &done,
-                                       NULL, NULL);
+    cl_uint *word =
+        clEnqueueMapBuffer(b, data, CL_TRUE, CL_MAP_READ, 0, sizeof *word, 1, &done, NULL, NULL);
     EXPECT(word);
     fetched = *word;
     CL(clEnqueueUnmapMemObject(b, data, word, 0, NULL, NULL));

@@ -33,7 +33,7 @@ static void show(cl_event event)
     if (queue) {
         if (queue->unflushed == event)
             queue->unflushed = event->next;
-        DL_DELETE(queue->commands, event);
+        DL_DELETE(queue->commands, event); /* NOLINT(clang-analyzer-core.NullDereference) */
         drop(queue);
     }
     callbacks_fire(event);

@@ -73,7 +73,8 @@ static void any(void)
     w[list - 1] = 1;
     w[list] = (word)&before;
     w[list + 1] = (word)&event;
-    OK(function(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13]));
+    OK(function(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12],
+                w[13]));
     finish_elsewhere(event);
 }
 
