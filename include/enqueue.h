@@ -25,6 +25,7 @@ struct enqueue {
 struct enqueue_state {
     struct queue *queue;
     uint64_t serial;
+    position before;
     bool blocks, waits_itself;
     cl_event own_event;
     struct waiting wait;
@@ -35,6 +36,7 @@ const union api *enqueue_begin(struct enqueue *enqueue, struct enqueue_state *st
 void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_int error);
 
 void enqueue_activate(struct queue *queue);
+void enqueue_tangled(struct queue *queue);
 
 /* Whether this call can take the short way: no lock, and no memory shared with other queues unless
  * it returns an event. Then enqueue_count on *queue is all that it needs. */
@@ -71,8 +73,8 @@ INLINE void note_launch(struct queue *queue, position pos, const struct enqueue 
     POKE(launch->pos, pos);
 }
 
-/* The driver has accepted a command. */
-INLINE position enqueue_count(struct queue *queue, const struct enqueue *enqueue)
+/* The driver has accepted a command. `before` is the queue's count from before it was called. */
+INLINE position enqueue_count(struct queue *queue, const struct enqueue *enqueue, position before)
 {
     position pos = ++queue->enqueued;
     const struct command *command = &enqueue->command;
@@ -80,8 +82,11 @@ INLINE position enqueue_count(struct queue *queue, const struct enqueue *enqueue
         note_launch(queue, pos, enqueue);
     if (!LIKELY(queue->active))
         enqueue_activate(queue);
-    if (enqueue->event && *enqueue->event)
+    if (enqueue->event && *enqueue->event) {
+        if (!LIKELY(pos == before + 1))
+            enqueue_tangled(queue);
         event_add(**enqueue->event, queue, pos, command->call, command->site, command->kernel);
+    }
     return pos;
 }
 

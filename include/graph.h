@@ -33,6 +33,12 @@ static inline bool graph_settled(const struct need *need)
     return !graph_gated(need) && (need->user || need->pos <= need->queue->wanted);
 }
 
+/* Whether the command is known to come after all those with a lower position. */
+static inline bool graph_in_sequence(const struct need *need)
+{
+    return need->queue && !need->queue->out_of_order && need->pos > need->queue->tangled;
+}
+
 /* Demands. In a mode that inserts nothing, they do nothing. */
 void graph_want(struct queue *queue, position pos);
 void graph_want_inputs(struct queue *queue); /* what it depends on, but not the queue itself */

@@ -81,6 +81,7 @@ struct queue {
     position wanted;   /* demanded, with all that it depends on */
     position flushed;  /* given to the driver by a flush that still holds */
     position inserted; /* covered by a flush of ours */
+    position tangled;  /* up to here, threads raced, so the driver's order may not be ours */
 
     struct edge *edges;      /* oldest first */
     struct edge *undemanded; /* the first that has not been followed */

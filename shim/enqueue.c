@@ -17,6 +17,13 @@ void enqueue_activate(struct queue *queue)
     records_unlock();
 }
 
+void enqueue_tangled(struct queue *queue)
+{
+    records_lock();
+    queue->tangled = queue->enqueued;
+    records_unlock();
+}
+
 /* Nothing will follow the dependencies of a queue that we have no record of, so do it now. */
 static const union api *begin_untracked(const struct enqueue *enqueue)
 {
@@ -77,6 +84,7 @@ const union api *enqueue_begin(struct enqueue *enqueue, struct enqueue_state *st
     if (!state->queue)
         return &driver->api;
 
+    state->before = queue->enqueued;
     enqueue->command.site = site_capture(enqueue->command.site);
     state->blocks = enqueue->blocking && *enqueue->blocking;
     if (state->blocks && options.inserts && driver->traits & UNSAFE_WAITS &&
@@ -124,7 +132,7 @@ void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_
         return;
     }
 
-    position pos = accepted ? enqueue_count(queue, enqueue) : 0;
+    position pos = accepted ? enqueue_count(queue, enqueue, state->before) : 0;
     if (accepted && state->waits_itself) {
         /* As in the driver's own blocking call, a failure from here on is not reported. */
         real.clWaitForEvents(1, *enqueue->event);

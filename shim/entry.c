@@ -46,10 +46,11 @@
         struct queue *record;                                                                      \
         if (!enqueue_is_plain(&enqueue, &record))                                                  \
             return long_##name(caller, LIST args);                                                 \
+        position before = PEEK(record->enqueued);                                                  \
         cl_int error = record->driver->api.name args;                                              \
         if (!LIKELY(error == CL_SUCCESS))                                                          \
             return error;                                                                          \
-        enqueue_count(record, &enqueue);                                                           \
+        enqueue_count(record, &enqueue, before);                                                   \
         return CL_SUCCESS;                                                                         \
     }                                                                                              \
     ENTRIES_##way(cl_int, name, params, args)

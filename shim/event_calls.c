@@ -74,7 +74,7 @@ static void after_query(cl_event handle, const char *name, const void *caller, c
     if (event) {
         struct need need = event->need;
         watch_poll(event, &call, status <= CL_COMPLETE);
-        if (status == CL_COMPLETE && need.queue && !need.queue->out_of_order)
+        if (status == CL_COMPLETE && graph_in_sequence(&need))
             graph_finished(need.queue, need.pos);
     }
     records_unlock();

@@ -81,8 +81,8 @@ void extension_adopt_unknown(cl_uint count, const cl_event *events)
         if (!queue)
             continue;
         cl_event event = events[i], *result = &event;
-        enqueue_count(queue, &(struct enqueue){.call = API_CALLS,
-                                               .command.call = "an unknown command",
-                                               .event = &result});
+        struct enqueue unknown = {API_CALLS, .command.call = "an unknown command",
+                                  .event = &result};
+        enqueue_count(queue, &unknown, NEVER); /* it came at some earlier position */
     }
 }

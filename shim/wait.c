@@ -144,8 +144,10 @@ static struct driver *want_events(struct waiting *wait, cl_uint count, const cl_
         graph_want(last.queue, last.pos);
     } else if (last.queue && last.pos > last.queue->flushed) {
         wait->flush = graph_flush_begin(last.queue);
-        /* Oclgrind runs what the event needs and no more. */
-        bool alone = last.queue->out_of_order && last.queue->driver->traits & RUNS_IN_FLUSH;
+        /* Oclgrind runs only what the event needs. Others skip the flush if the event has had one.
+         */
+        bool alone = last.pos <= last.queue->tangled ||
+                     (last.queue->out_of_order && last.queue->driver->traits & RUNS_IN_FLUSH);
         wait->flush.pos = wait->flush.open_pos = alone ? 0 : last.pos;
     }
     return last.queue ? last.queue->driver : NULL;
@@ -172,7 +174,7 @@ cl_int on_clWaitForEvents(const void *caller, cl_uint count, const cl_event *eve
         graph_flush_end(&wait.flush, error == CL_SUCCESS);
     for (cl_uint i = 0; error == CL_SUCCESS && i < count; i++) {
         const struct event *event = event_lookup(events[i]);
-        if (event && event->need.queue && !event->need.queue->out_of_order)
+        if (event && graph_in_sequence(&event->need))
             graph_finished(event->need.queue, event->need.pos);
     }
     if (behind_user_event)

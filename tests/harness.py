@@ -10,7 +10,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
-LIBRARY = BUILD / "libclautoflush.so"
+LIBRARY = Path(os.environ.get("MUTANT", BUILD / "libclautoflush.so"))
 LAUNCHER = BUILD / "clautoflush"
 
 SIM_DEADLOCK = 86

@@ -98,6 +98,26 @@ SCENARIO(enqueue_inside_flush)
     fetch_now(b, late);
 }
 
+static void *mark(void *queue)
+{
+    return marker(queue, NULL);
+}
+
+/* The marker is counted after the step, but the driver has it before. Waiting for it proves nothing
+ * about the step. */
+SCENARIO(counted_out_of_order)
+{
+    struct trap *enqueue = set_trap("clEnqueueMarkerWithWaitList", a, true);
+    pthread_t enqueuer = spawn(mark, a);
+    await_prey(enqueue);
+    flush(a);
+    cl_event late = step(a, NULL), early;
+    enqueue->freed = true;
+    pthread_join(enqueuer, (void **)&early);
+    CL(clWaitForEvents(1, &early));
+    fetch_now(b, late);
+}
+
 /* The driver aborts if the flush reaches a dead queue. */
 SCENARIO(last_release_inside_timer)
 {

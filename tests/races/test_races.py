@@ -14,6 +14,7 @@ RACES = [
     ("edge_after_wait_began", 0, 0, {}),
     ("wait_begins_inside_enqueue", 0, 0, {}),
     ("enqueue_inside_flush", 0, 0, {}),
+    ("counted_out_of_order", 0, 0, {}),
     ("demand_inside_finish", 100, 0, {}),
     ("last_release_inside_timer", 100, 20, {}),
     ("last_release_inside_timer", 1500, 20, {}),  # longer than the release will wait

@@ -14,6 +14,8 @@ PROGRAMS = sorted(program for kind in ("api", "custom")
 def outcome(program, **settings):
     """The exit status, and the results of the test and its subtests."""
     result = run([program], **settings)
+    if result.status < 0:  # bare Rusticl too crashes in exit, in about one run of 300
+        result = run([program], **settings)
     return result.status, re.findall(r"^PIGLIT: (.*)$", result.out, re.MULTILINE)
 
 

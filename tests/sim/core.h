@@ -69,7 +69,8 @@ struct object {
     unsigned references; /* the program's */
     unsigned holds;      /* the driver's */
     struct object *parent, *next_free;
-    void *storage; /* freed with the object */
+    struct object *kept; /* held too, or NULL */
+    void *storage;       /* freed with the object */
 };
 
 struct query {

@@ -47,6 +47,10 @@ static void collect(struct object *object)
 {
     while (!object->references && !object->holds) {
         free(object->storage);
+        if (object->kept) {
+            object->kept->holds--;
+            collect(object->kept);
+        }
         LL_PREPEND2(free_objects[object->kind], object, next_free);
         object = object->parent;
         object->holds--;

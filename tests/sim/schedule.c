@@ -220,6 +220,7 @@ static cl_event command_new(cl_command_queue queue, struct waits waits,
     bool follows_all = !in_order && !waits.count && (barrier || request->type == CL_COMMAND_MARKER);
     cl_event command = hold(object_new(EVENT, sizeof *command, queue->object.parent));
     command->queue = hold(queue);
+    command->object.kept = settings.needs_fence ? hold(queue) : NULL;
     command->type = request->type;
     command->work = request->work;
     command->obstacles = 1;
@@ -284,6 +285,13 @@ cl_int enqueue(cl_command_queue queue, struct waits waits, struct request reques
         free(request.work.storage);
         return error ? error : request.refusal;
     }
+    /* Rusticl reports only a failure that it can see at the start. */
+    for (cl_uint i = 0; settings.holds_lock && request.blocking && i < waits.count; i++) {
+        if (waits.list[i]->outcome < 0) {
+            free(request.work.storage);
+            return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+        }
+    }
     await_queue_lock(queue);
     cl_event command = command_new(queue, waits, &request);
     if (settings.eager) {
@@ -292,7 +300,6 @@ cl_int enqueue(cl_command_queue queue, struct waits waits, struct request reques
     }
     if (request.blocking) {
         wait_in_queue(queue, command);
-        /* Rusticl reports only a failure that it could see at the start. */
         if (command->outcome < 0 && !settings.holds_lock)
             error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     }

@@ -47,6 +47,6 @@ $(WAYS)/cuda:
 soak: soak-ways
 
 soak-ways: all $(WAYS_FILES) $(SIM) $(SIM_STANDALONE) $(WAYS)/ocl-icd-2.2 $(WAYS)/cuda
-	OTHER_LOADERS=$(abspath $(WAYS))/ocl-icd-2.2/lib:$(abspath $(WAYS))/cuda/lib \
+	OTHER_LOADERS=$(abspath $(WAYS))/ocl-icd-2.2/lib:$$(echo $(abspath $(WAYS))/cuda/targets/*/lib) \
 		BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q -n $(JOBS) \
 		tests/ways/test_ways_in.py tests/ways/soak_hashcat.py

@@ -20,6 +20,7 @@ OCLGRIND = ICDS["oclgrind"].with_name("liboclgrind-rt.so")
 @pytest.fixture(params=LOADERS)
 def loader(request, tmp_path):
     """Settings that select a loader. Some take only a folder of drivers."""
+    assert (LOADERS[request.param] / SONAME).exists()  # or the system's would stand in unnoticed
     (tmp_path / "sim.icd").write_text(f"{ICDS['sim']}\n")
     (tmp_path / "libOpenCL.so").symlink_to(LOADERS[request.param] / SONAME)
     (tmp_path / SONAME).symlink_to(LOADERS[request.param] / SONAME)
