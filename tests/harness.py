@@ -14,6 +14,7 @@ LIBRARY = Path(os.environ.get("MUTANT", BUILD / "libclautoflush.so"))
 LAUNCHER = BUILD / "clautoflush"
 
 SIM_DEADLOCK = 86
+TIMEOUT = int(os.environ.get("TIMEOUT", 120))
 
 VENDORS = Path("/etc/OpenCL/vendors")
 ICDS = {
@@ -78,7 +79,7 @@ def stop(process):
     return Result(process.returncode, out, err)
 
 
-def run(command, timeout=120, **settings):
+def run(command, timeout=TIMEOUT, **settings):
     """Runs a program to its end. A timeout fails the test."""
     process = start(command, **settings)
     try:
