@@ -12,7 +12,8 @@ RULES = {
         "graph.c", "    graph_want_inputs(queue);\n    queue->watchers++;", "queue->watchers++;",
         EXACT),
     "dependencies are followed through any number of queues": (
-        "graph.c", "push(&stack, queue->undemanded->need.queue);", ";", FUZZ),
+        "graph.c", "push(&stack, queue->undemanded->need.queue);",
+        "queue->undemanded->need.queue->undemanded = NULL;", EXACT),
     "a wait flushes only what it needs": (
         "wait.c", "if (graph_gated(&need))", "if (true)", EXACT),
     "a flushed queue is left alone": (
