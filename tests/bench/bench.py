@@ -14,6 +14,7 @@ BUILD = Path(os.environ.get("BUILD", "build")).resolve()
 LOAD = BUILD / "tests/bench/load"
 LIBRARY = str(BUILD / "libclautoflush.so")
 NULL = {"OCL_ICD_VENDORS": str(BUILD / "tests/bench/libnull.so")}
+POCL = {"OCL_ICD_VENDORS": "pocl.icd"}
 RUSTICL = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe", "LP_CL": "1"}
 VARIANTS = {
     "bare": {},
@@ -116,21 +117,21 @@ def quiet():
 
 def streams(drivers):
     heading("Microseconds per tiny kernel")
-    for name, driver in drivers.items():
-        row(name, per_launch(driver, "plain", 20000, unit=1000), ROUNDS, 2)
+    for name, (driver, launches) in drivers.items():
+        row(name, per_launch(driver, "plain", launches, unit=1000), ROUNDS, 2)
 
 
 def timer():
-    heading("Milliseconds for 20,000 kernels, a 200 ms sleep and a read")
+    heading("Milliseconds for 500 kernels, a 200 ms sleep and a read")
     for label, options in (("Rusticl", {}), ("Rusticl, timer off", NO_TIMER)):
-        row(label, per_launch({**RUSTICL, **options}, "sleeps", 20000, 200, 1e6 / 20000), ROUNDS)
+        row(label, per_launch({**RUSTICL, **options}, "sleeps", 500, 200, 1e6 / 500), ROUNDS)
 
 
 PARTS = {
     "instructions": instructions, "time": nanoseconds, "queues": queues, "memory": memory,
     "waste": quiet, "timer": timer,
-    "streams": lambda: streams({"pocl": {"OCL_ICD_VENDORS": "pocl.icd"}, "Rusticl": RUSTICL}),
-    "device": lambda: streams({"the first platform": {}}),
+    "streams": lambda: streams({"pocl": (POCL, 50000), "Rusticl": (RUSTICL, 2000)}),
+    "device": lambda: streams({"the first platform": ({}, 50000)}),
 }
 
 if __name__ == "__main__":

@@ -51,7 +51,8 @@ RULES = {
     "an edge is demanded at once if its queue is waited on": (
         "graph.c", "if (queue->watchers)", "if (false)", RACE),
     "a reused handle replaces its record": (
-        "events.c", "        describe(event, (struct need){queue, pos, NULL, {call, site, kernel}});"
+        "events.c",
+        "        describe(event, (struct need){queue, pos, NULL, {call, site, kernel}});"
         "\n        records_unlock();", "records_unlock();", RACE),
     "threads that race on a queue earn no credit": (
         "enqueue.c", "queue->tangled = queue->enqueued;", "", RACE),
