@@ -21,8 +21,11 @@ enum trait {
     FLUSH_ONLY_SHOWS = 1 << 3,
     /* Its dispatch table names some functions by their public symbols, which are ours. */
     CALLS_EXPORTS = 1 << 4,
+    /* Commands run unflushed, and a flush in mid-stream makes the launches after it cost more time
+     * and memory. So it is flushed for a demand, but never for time that has passed. */
+    FLUSH_SLOWS = 1 << 5,
 
-    NO_TIMER = RUNS_IN_FLUSH | FLUSH_ONLY_SHOWS,
+    NO_TIMER = RUNS_IN_FLUSH | FLUSH_ONLY_SHOWS | FLUSH_SLOWS,
 };
 
 struct driver {

@@ -16,6 +16,7 @@ static const struct known_driver {
     {"rusticl", 24, UNSAFE_WAITS},
     {"rusticl", 0, RACES_EXIT},
     {"Clover", 0, FLUSH_ONLY_SHOWS},
+    {"NVIDIA CUDA", 0, FLUSH_SLOWS},
 };
 
 static struct driver drivers[32];

@@ -66,7 +66,7 @@ static void sweep(void)
         /* The timer would flush this soon. Doing it now bounds the table however fast the
          * program enqueues. */
         struct queue *queue = event->need.queue;
-        if (queue && options.delay_ms && !(queue->driver->traits & RUNS_IN_FLUSH))
+        if (queue && options.delay_ms && !(queue->driver->traits & (RUNS_IN_FLUSH | FLUSH_SLOWS)))
             graph_want(queue, event->need.pos);
         if (graph_settled(&event->need))
             discard(event);

@@ -106,4 +106,7 @@ RULES = {
     "Clover is flushed for a query alone": (
         "driver.c", "0, FLUSH_ONLY_SHOWS}", "0, 0}",
         SCENARIOS + "test_clover_is_flushed_only_for_a_query"),
+    "NVIDIA has no timer": (
+        "driver.c", "0, FLUSH_SLOWS}", "0, 0}",
+        SCENARIOS + "test_nvidia_is_flushed_only_for_a_demand"),
 }

@@ -73,6 +73,11 @@ def test_clover_is_flushed_only_for_a_query(name, inserted):
     assert_right(run([PROGRAM, name], env={"SIM_AS": "clover"}, delay_ms=1), inserted)
 
 
+@pytest.mark.parametrize("name, inserted", [("sleep_then_finish", ""), ("poll_consumer", "a b")])
+def test_nvidia_is_flushed_only_for_a_demand(name, inserted):
+    assert_right(run([PROGRAM, name], env={"SIM_NAME": "NVIDIA CUDA"}, delay_ms=1), inserted)
+
+
 def test_driver_of_opencl_1_1_gets_its_own_calls():
     assert_right(run([PROGRAM, "marker_of_1_1"], env={"SIM_FAULTS": "only_1_1"}, delay_ms=0), "a")
 
