@@ -135,6 +135,20 @@ static long other_threads_wakeups(void)
     return usage(RUSAGE_SELF).ru_nvcsw - usage(RUSAGE_THREAD).ru_nvcsw;
 }
 
+/* Not ru_maxrss, which counts the parent's memory from before the exec. */
+static long peak_kb(void)
+{
+    char line[256];
+    long kb = 0;
+    FILE *status = fopen("/proc/self/status", "r");
+    check(status, "cannot read /proc/self/status");
+    while (fgets(line, sizeof line, status))
+        if (!strncmp(line, "VmHWM:", strlen("VmHWM:")))
+            kb = strtol(line + strlen("VmHWM:"), NULL, 10);
+    fclose(status);
+    return kb;
+}
+
 int main(int argc, char **argv)
 {
     check(argc >= 3, "usage: load KIND LAUNCHES [N]");
@@ -178,6 +192,6 @@ int main(int argc, char **argv)
     double elapsed = now_ns() - start;
     check(ran == launches, "some kernels did not run");
     printf("{\"ns\": %.0f, \"flushes\": %lu, \"kb\": %ld, \"wakeups\": %ld}\n", elapsed, flushes,
-           usage(RUSAGE_SELF).ru_maxrss, wakeups);
+           peak_kb(), wakeups);
     return 0;
 }
