@@ -52,7 +52,7 @@ void graph_activate(struct queue *queue);
 void graph_deactivate(struct queue *queue);
 
 /* Adds the edges for a command that is about to be enqueued. Returns a serial for graph_retract,
- * and sets *gates if the command waits for a user event that the one before it did not. */
+ * and sets *gates if it waits for a user event, and what is before it may need a flush first. */
 uint64_t graph_depend(struct queue *queue, cl_uint count, const cl_event *events,
                       const struct command *waiter, bool *gates);
 void graph_retract(struct queue *queue, uint64_t serial);

@@ -226,7 +226,8 @@ uint64_t graph_depend(struct queue *queue, cl_uint count, const cl_event *events
         if (!queue->undemanded)
             queue->undemanded = edge;
         if (graph_gated(need)) {
-            *gates |= !previous || !covers(&previous->need, need);
+            /* The flush for the previous edge may still be on its way, on another thread. */
+            *gates |= !previous || !covers(&previous->need, need) || queue->pins;
             if (!queue->gate)
                 set_gate(queue, edge);
         }

@@ -54,6 +54,8 @@ RULES = {
         "events.c",
         "        describe(event, (struct need){queue, pos, NULL, {call, site, kernel}});"
         "\n        records_unlock();", "records_unlock();", RACE),
+    "a gated command does not overtake the flush before its gate": (
+        "graph.c", "|| queue->pins;", ";", RACE),
     "threads that race on a queue earn no credit": (
         "enqueue.c", "queue->tangled = queue->enqueued;", "", RACE),
 

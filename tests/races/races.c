@@ -118,6 +118,28 @@ SCENARIO(counted_out_of_order)
     fetch_now(b, late);
 }
 
+static void *mark_behind(void *gate)
+{
+    marker(a, gate);
+    traps->sprung = true; /* there is no flush to trap without the library */
+    return NULL;
+}
+
+/* The second command behind the gate must not join the batch of the one before the gate. */
+SCENARIO(gated_inside_flush_before_gate)
+{
+    struct trap *flushing = set_trap("clFlush", a, false);
+    cl_event gate = new_gate(), early = fetch(a, step(a, NULL));
+    pthread_t first = spawn(mark_behind, gate);
+    await_prey(flushing);
+    marker(a, gate);
+    flushing->freed = true;
+    pthread_join(first, NULL);
+    poll_status(early);
+    CL(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL(clFinish(a));
+}
+
 /* The driver aborts if the flush reaches a dead queue. */
 SCENARIO(last_release_inside_timer)
 {

@@ -15,6 +15,7 @@ RACES = [
     ("wait_begins_inside_enqueue", 0, 0, {}),
     ("enqueue_inside_flush", 0, 0, {}),
     ("counted_out_of_order", 0, 0, {}),
+    ("gated_inside_flush_before_gate", 0, 0, {"SIM_FAULTS": "batches"}),
     ("demand_inside_finish", 100, 0, {}),
     ("last_release_inside_timer", 100, 20, {}),
     ("last_release_inside_timer", 1500, 20, {}),  # longer than the release will wait
