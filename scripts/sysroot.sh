@@ -27,7 +27,8 @@ mamba() {
 }
 
 rm -rf "$sysroot" "$sysroot.conda"
-mamba create --override-channels -c conda-forge "$package=2.17"
+mamba create --override-channels -c conda-forge "$package=2.17" ||
+    fail "micromamba could not fetch $package 2.17 from conda-forge." "Give $advice."
 mv "$sysroot.conda/envs/sysroot/$machine-conda-linux-gnu/sysroot" "$sysroot"
 mamba env remove >/dev/null
 rm -rf "$sysroot.conda"

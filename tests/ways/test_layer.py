@@ -8,8 +8,10 @@ import pytest
 from harness import ICDS, LIBRARY, run
 from ways import SONAME, WAYS, cured, hangs, system_loader
 
-LOADER = {"LD_LIBRARY_PATH": os.getenv("LAYER_LOADER", "")}
+# The Khronos loader takes one driver by OCL_ICD_FILENAMES, which ocl-icd ignores.
+LOADER = {"LD_LIBRARY_PATH": os.getenv("LAYER_LOADER", ""), "OCL_ICD_FILENAMES": ICDS["sim"]}
 LAYERED = {**LOADER, "OPENCL_LAYERS": LIBRARY}
+RUSTICL = {"OCL_ICD_FILENAMES": "libRusticlOpenCL.so.1"}
 DEEPBIND = [WAYS / "host", "deepbind", WAYS / "liblinked.so"]
 PROGRAMS = {
     "linked": [WAYS / "linked"],
@@ -41,7 +43,8 @@ def test_layer_cures_and_counts_each_call_once(command, preload):
 
 @preloaded_or_not
 def test_layer_on_a_real_driver(preload):
-    cured(PROGRAMS["opening"], "layer", preload=preload, env=LAYERED, driver="rusticl")
+    cured(PROGRAMS["opening"], "layer", preload=preload, env={**LAYERED, **RUSTICL},
+          driver="rusticl")
 
 
 @preloaded_or_not
@@ -74,7 +77,7 @@ def test_active_line_names_the_way_and_the_driver():
     for command, env, way in [(PROGRAMS["linked"], {}, "exported symbols"),
                               (PROGRAMS["opening"], {}, "dlsym"),
                               (PROGRAMS["linked"], LAYERED, "loader layer")]:
-        lines = run(command, driver="rusticl", env=env, log="info").err.splitlines()
+        lines = run(command, driver="rusticl", env={**env, **RUSTICL}, log="info").err.splitlines()
         [active] = [line for line in lines if ": active: " in line]
         assert active.endswith(f": active: mode fix, by {way}, on rusticl")
 
