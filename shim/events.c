@@ -64,7 +64,7 @@ static void sweep(void)
     struct event *event, *next;
     HASH_ITER (hh, events, event, next) {
         /* The timer would flush this soon. Doing it now bounds the table however fast the
-         * program enqueues. */
+         * program enqueues. Not NO_TIMER: with FLUSH_ONLY_SHOWS, to want it costs no flush. */
         struct queue *queue = event->need.queue;
         if (queue && options.delay_ms && !(queue->driver->traits & (RUNS_IN_FLUSH | FLUSH_SLOWS)))
             graph_want(queue, event->need.pos);
