@@ -24,3 +24,9 @@ $(SIM): tests/sim/icd.map $(SIM_OBJECTS)
 $(SIM_STANDALONE): tests/sim/standalone.map $(SIM_OBJECTS)
 	$(SIM_LINK)
 	ln -sf $(@F) $(@D)/libOpenCL.so
+
+# Programs that show the driver's habits.
+TEST_PROGRAMS += $(BUILD)/tests/sim/habits
+
+$(BUILD)/tests/sim/habits: tests/sim/habits/habits.c $(wildcard tests/scenarios/stage.[ch] tests/sim/*.h)
+	$(TEST_CC) -o $@ $(filter %.c,$^) $(OPENCL_LIBS)

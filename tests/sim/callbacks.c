@@ -20,16 +20,38 @@ static pthread_cond_t woken = PTHREAD_COND_INITIALIZER;
 static bool alive;
 static uint64_t lag_ends;
 
+/* The queue whose lock the callback needs, or NULL. */
+static cl_command_queue queue_to_lock(const struct callback *callback)
+{
+    return settings.callbacks_hold_lock ? callback->event->queue : NULL;
+}
+
+/* A locked queue delays only its own callbacks, as if each queue had a thread. */
+static struct callback *await_runnable(struct callback *const *list)
+{
+    for (struct callback *callback;;) {
+        DL_FOREACH (*list, callback)
+            if (!queue_to_lock(callback) || !queue_to_lock(callback)->locks)
+                return callback;
+        (work_is_ready() ? run_ready_work : await_change)();
+    }
+}
+
 static void run_first(struct callback **list)
 {
-    struct callback *callback = *list;
+    struct callback *callback = await_runnable(list);
+    cl_command_queue locked = queue_to_lock(callback);
     cl_event event = callback->event;
     cl_int status = event->outcome < 0 ? event->outcome : callback->status;
     DL_DELETE(*list, callback);
+    if (locked)
+        locked->locks++;
     pthread_mutex_unlock(&lock);
     callback->function(event, status, callback->data);
     free(callback);
     pthread_mutex_lock(&lock);
+    if (locked)
+        locked->locks--;
     event->callbacks_owed--;
     drop(event);
     note_change();

@@ -25,10 +25,12 @@
 
 struct settings {
     bool eager, batches, finish_forgets, holds_lock, serial_waits, no_wait_for_events, needs_fence,
-        runs_in_flush, inline_callbacks, drops_late_callbacks, one_thread, only_1_1;
+        runs_in_flush, inline_callbacks, drops_late_callbacks, one_thread, only_1_1,
+        flushes_dependencies, flush_waits_for_gates, flush_waits_for_completion, locks_in_flush,
+        callbacks_hold_lock, finish_holds_lock, finish_returns_error, failure_sticks, null_marker;
     const char *name, *version, *driver_version;
     bool reports_deadlock;
-    unsigned patience_ms, lag_ms, platforms, failing_flushes;
+    unsigned patience_ms, poll_ms, lag_ms, platforms, failing_flushes;
     int log;
 };
 
@@ -121,6 +123,9 @@ struct _cl_command_queue {
     cl_event commands;  /* those that do not yet show as complete */
     cl_event unflushed; /* the first of them that no flush has taken */
     cl_event barrier;   /* the command that the next must follow, until it has run */
+    cl_event last;      /* the program's latest command. It is not held, so see `serial`. */
+    unsigned long last_serial;
+    cl_int failure; /* of a command that has run */
 };
 
 /* What a command does when it runs. */
@@ -153,9 +158,11 @@ struct _cl_event {
     struct work work;
     cl_int outcome;
     bool profiled, submitted, ran, awaited, shown;
+    bool is_gate;       /* a user event that the program made, as opposed to a semaphore's */
     unsigned obstacles; /* edges from commands that have not run, and one until it is submitted */
     unsigned edge_count, callbacks_owed;
-    unsigned long batch;
+    unsigned long batch, walk;
+    unsigned long serial; /* tells it from an earlier command at the same address */
     cl_ulong queued_at, ran_at;
     struct edge *dependents;
     struct callback *callbacks;
@@ -182,6 +189,7 @@ cl_int check_enqueue(cl_command_queue queue, struct waits waits);
 cl_int enqueue(cl_command_queue queue, struct waits waits, struct request request);
 void flush(cl_command_queue queue);
 void finish(cl_command_queue queue);
+void await_gates(cl_command_queue queue);
 void wait_for(cl_event event);
 void await_queue_lock(cl_command_queue queue);
 void await_callbacks(cl_event event);
@@ -202,6 +210,7 @@ void callbacks_after_fork(void);
 
 void note_change(void);
 void note_poll(void);
+void note_finished_answer(void);
 void await_change(void); /* call it in a loop */
 bool another_thread_is_blocked(void);
 void deadlock_after_fork(void);

@@ -13,7 +13,8 @@
 #include "core.h"
 
 #define LOOK_EVERY_NS 5000000
-#define POLL_FOR_NS 100000000 /* a program may well poll for a moment and then go on */
+#define POLLS_BETWEEN_LOOKS 10
+#define WITHHELD_FOR_MS 2000 /* how long the library may keep a finished answer from a poller */
 
 struct waiter {
     long thread;
@@ -28,6 +29,7 @@ static struct waiter pollers[256];
 static unsigned poller_count;
 static unsigned long changes, last_look;
 static uint64_t quiet_since, looked_at;
+static bool poller_had_finished_answer;
 
 static long this_thread(void)
 {
@@ -38,6 +40,7 @@ void note_change(void)
 {
     changes++;
     poller_count = 0;
+    poller_had_finished_answer = false;
     quiet_since = last_look = 0;
     if (blocked)
         pthread_cond_broadcast(&changed);
@@ -52,6 +55,13 @@ static void read_about(long thread, const char *file, char *text, size_t size)
     text[length > 0 ? length : 0] = '\0';
     if (fd >= 0)
         close(fd);
+}
+
+static bool flushes_late(long thread)
+{
+    char name[32];
+    read_about(thread, "comm", name, sizeof name);
+    return strcmp(name, "clautoflush\n") == 0;
 }
 
 /* Whether the thread sleeps until another wakes it, other than for our lock. */
@@ -102,7 +112,7 @@ static unsigned long stuck(long thread, bool *polls)
         if (waiter->thread == thread)
             return waiter->changes == changes;
     const struct waiter *polling = poller(thread);
-    if (polling && polling->polls >= SIM_POLLS)
+    if (polling && polling->polls >= SIM_POLLS && !flushes_late(thread))
         return *polls = true;
     unsigned long switches = context_switches(thread);
     return sleeps_for_good(thread) ? 2 + switches : 0;
@@ -148,12 +158,13 @@ static void check(void)
     looked_at = now;
     if (!digest)
         return;
-    if (digest == last_look && (!polls || now - quiet_since > POLL_FOR_NS))
+    uint64_t poll_ms = settings.poll_ms + (poller_had_finished_answer ? WITHHELD_FOR_MS : 0);
+    if (digest == last_look && (!polls || now - quiet_since > poll_ms * 1000000))
         report("can never end");
     last_look = digest;
     for (unsigned i = 0; i < poller_count; i++)
         if (pollers[i].polls >= SIM_POLLS)
-            pollers[i].polls = SIM_POLLS - 10;
+            pollers[i].polls = SIM_POLLS - POLLS_BETWEEN_LOOKS;
 }
 
 void note_poll(void)
@@ -166,6 +177,12 @@ void note_poll(void)
         *(polling = &pollers[poller_count++]) = (struct waiter){.thread = thread};
     if (polling && ++polling->polls >= SIM_POLLS)
         check();
+}
+
+void note_finished_answer(void)
+{
+    const struct waiter *polling = poller_count ? poller(this_thread()) : NULL;
+    poller_had_finished_answer |= polling && polling->polls >= SIM_POLLS - POLLS_BETWEEN_LOOKS;
 }
 
 void await_change(void)

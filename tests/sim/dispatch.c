@@ -52,7 +52,7 @@ const cl_icd_dispatch dispatch = {
     CORE(clGetProgramBuildInfo) CORE(clCreateKernel) CORE(clCreateKernelsInProgram)
     CORE(clCloneKernel) CORE(clSetKernelArg) CORE(clGetKernelInfo) CORE(clEnqueueNDRangeKernel)
     CORE(clEnqueueTask) CORE(clEnqueueMapImage) CORE(clGetExtensionFunctionAddress)
-    CORE(clGetExtensionFunctionAddressForPlatform)
+    CORE(clGetExtensionFunctionAddressForPlatform) CORE(clSetCommandQueueProperty)
 #include "commands.h"
 };
 /* clang-format on */

@@ -42,8 +42,10 @@ static cl_int poll_status(cl_event event)
 {
     run_ready_work();
     await_callbacks(event);
-    if (event->shown)
+    if (event->shown) {
+        note_finished_answer();
         return event->outcome;
+    }
     note_poll();
     return event->submitted && !(event->queue && settings.needs_fence) ? CL_SUBMITTED : CL_QUEUED;
 }
@@ -104,7 +106,9 @@ cl_event clCreateUserEvent(cl_context context, cl_int *error)
     CALL(NULL, NULL);
     if (!valid(context, CONTEXT))
         return result(NULL, CL_INVALID_CONTEXT, error);
-    return result(user_event_new(context), CL_SUCCESS, error);
+    cl_event event = user_event_new(context);
+    event->is_gate = true;
+    return result(event, CL_SUCCESS, error);
 }
 
 cl_int clSetUserEventStatus(cl_event event, cl_int status)

@@ -57,19 +57,33 @@ cl_int clRetainCommandQueue(cl_command_queue queue)
     return retain(queue, QUEUE, CL_INVALID_COMMAND_QUEUE);
 }
 
-static void flush_as_asked(cl_command_queue queue)
+static bool flush_is_finish(void)
+{
+    return settings.runs_in_flush || settings.flush_waits_for_completion;
+}
+
+static void flush_as_asked(cl_command_queue queue, bool finishes)
 {
     if (settings.one_thread && (calls_by_thread == 1 || another_thread_is_blocked()))
         die("a flush from a second thread");
     await_queue_lock(queue);
-    (settings.runs_in_flush ? finish : flush)(queue);
+    hold(queue);
+    queue->locks += settings.locks_in_flush;
+    (finishes ? finish : flush)(queue);
+    if (settings.flush_waits_for_gates)
+        await_gates(queue);
+    if (settings.locks_in_flush) {
+        queue->locks--;
+        note_change();
+    }
+    drop(queue);
 }
 
 cl_int clReleaseCommandQueue(cl_command_queue queue)
 {
     CALL(queue, NULL);
     if (valid(queue, QUEUE) && (!settings.runs_in_flush || queue->object.references == 1))
-        flush_as_asked(queue);
+        flush_as_asked(queue, flush_is_finish() && queue->object.references == 1);
     return release(queue, QUEUE, CL_INVALID_COMMAND_QUEUE);
 }
 
@@ -84,19 +98,56 @@ cl_int clFlush(cl_command_queue queue)
         return CL_OUT_OF_RESOURCES;
     }
     queue->flushes++;
-    flush_as_asked(queue);
+    flush_as_asked(queue, flush_is_finish());
     return CL_SUCCESS;
+}
+
+/* NULL once that command has ended and has been released. */
+static cl_event last_command(cl_command_queue queue)
+{
+    cl_event last = queue->last;
+    bool exists = last && (last->object.references || last->object.holds);
+    return exists && last->serial == queue->last_serial ? last : NULL;
 }
 
 cl_int clFinish(cl_command_queue queue)
 {
     CALL(queue, NULL);
     cl_int error = check_enqueue(queue, (struct waits){0});
-    if (!error) {
+    if (error)
+        return error;
+    await_queue_lock(hold(queue));
+    cl_event last = settings.finish_returns_error ? hold(last_command(queue)) : NULL;
+    queue->locks += settings.finish_holds_lock;
+    finish(queue);
+    if (settings.finish_holds_lock) {
+        queue->locks--;
+        note_change();
+    }
+    error = last ? last->outcome : CL_SUCCESS;
+    drop(last);
+    drop(queue);
+    return error;
+}
+
+cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_properties properties,
+                                 cl_bool enable, cl_command_queue_properties *before)
+{
+    CALL(queue, NULL);
+    if (!valid(queue, QUEUE))
+        return CL_INVALID_COMMAND_QUEUE;
+    if (properties & ~(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE))
+        return CL_INVALID_VALUE;
+    if (before)
+        *before = queue->properties;
+    cl_command_queue_properties changes =
+        properties & (enable ? ~queue->properties : queue->properties);
+    if (changes & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
         await_queue_lock(queue);
         finish(queue);
     }
-    return error;
+    queue->properties ^= changes;
+    return CL_SUCCESS;
 }
 
 static cl_int order(cl_command_queue queue, struct waits waits, cl_command_type type)
@@ -126,7 +177,7 @@ cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, WAIT_PARAMS)
 cl_int clEnqueueMarker(cl_command_queue queue, cl_event *event)
 {
     CALL(queue, NULL);
-    if (valid(queue, QUEUE) && !event)
+    if (valid(queue, QUEUE) && !event && !settings.null_marker)
         return CL_INVALID_VALUE;
     return order(queue, (struct waits){.event = event}, CL_COMMAND_MARKER);
 }

@@ -80,6 +80,10 @@ static void end(cl_event event)
 static void run(cl_event command)
 {
     struct work *work = &command->work;
+    if (command->outcome < 0)
+        command->queue->failure = command->outcome;
+    else if (settings.failure_sticks)
+        command->outcome = command->queue->failure;
     if (work->run && command->outcome == CL_COMPLETE)
         work->run(work);
     if (command->profiled)
@@ -142,7 +146,7 @@ void flush(cl_command_queue queue)
     batches++;
     for (cl_event command = queue->unflushed; command; command = command->next) {
         command->batch = batches;
-        (settings.runs_in_flush ? pull : submit)(command);
+        (settings.runs_in_flush || settings.flushes_dependencies ? pull : submit)(command);
     }
     queue->unflushed = NULL;
     hold(queue);
@@ -150,6 +154,35 @@ void flush(cl_command_queue queue)
     while (settings.needs_fence && queue->commands && queue->commands->ran)
         show(queue->commands);
     drop(queue);
+}
+
+static bool is_gated(cl_command_queue queue)
+{
+    static unsigned long walks;
+    walks++;
+    cl_event command, stack = NULL;
+    DL_FOREACH (queue->commands, command) {
+        command->walk = walks;
+        LL_PREPEND2(stack, command, next_in_walk);
+    }
+    while ((command = stack) && !command->is_gate) {
+        stack = command->next_in_walk;
+        const struct edge *edges = command->object.storage;
+        for (unsigned i = 0; i < command->edge_count; i++) {
+            cl_event input = edges[i].from;
+            if (input && input->walk != walks) {
+                input->walk = walks;
+                LL_PREPEND2(stack, input, next_in_walk);
+            }
+        }
+    }
+    return command;
+}
+
+void await_gates(cl_command_queue queue)
+{
+    while (is_gated(queue))
+        await_change();
 }
 
 void want_shown(cl_event event)
@@ -220,7 +253,8 @@ static cl_event command_new(cl_command_queue queue, struct waits waits,
     bool follows_all = !in_order && !waits.count && (barrier || request->type == CL_COMMAND_MARKER);
     cl_event command = hold(object_new(EVENT, sizeof *command, queue->object.parent));
     command->queue = hold(queue);
-    command->object.kept = settings.needs_fence ? hold(queue) : NULL;
+    command->object.kept =
+        settings.needs_fence || settings.callbacks_hold_lock ? hold(queue) : NULL;
     command->type = request->type;
     command->work = request->work;
     command->obstacles = 1;
@@ -293,7 +327,9 @@ cl_int enqueue(cl_command_queue queue, struct waits waits, struct request reques
         }
     }
     await_queue_lock(queue);
-    cl_event command = command_new(queue, waits, &request);
+    static unsigned long serials;
+    cl_event command = queue->last = command_new(queue, waits, &request);
+    command->serial = queue->last_serial = ++serials;
     if (settings.eager) {
         submit(command);
         start_ready_work();

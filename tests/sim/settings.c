@@ -15,6 +15,9 @@ static const struct personality {
     {"clover", "Clover", "OpenCL 1.1 Mesa 22.3.6", "22.3.6", "eager,needs_fence,inline_callbacks"},
     {"oclgrind", "Oclgrind", "OpenCL 3.0 (Oclgrind 21.10)", "Oclgrind 21.10",
      "runs_in_flush,inline_callbacks,drops_late_callbacks,one_thread"},
+    {"xrt", "Xilinx", "OpenCL 1.0", "1.0", "eager,flush_waits_for_completion"},
+    {"angle", "ANGLE Vulkan", "OpenCL 3.0 ANGLE", "2.1",
+     "flushes_dependencies,flush_waits_for_gates,locks_in_flush,callbacks_hold_lock"},
 };
 
 static const struct fault {
@@ -37,6 +40,15 @@ static const struct fault {
     FAULT(drops_late_callbacks),
     FAULT(one_thread),
     FAULT(only_1_1),
+    FAULT(flushes_dependencies),
+    FAULT(flush_waits_for_gates),
+    FAULT(flush_waits_for_completion),
+    FAULT(locks_in_flush),
+    FAULT(callbacks_hold_lock),
+    FAULT(finish_holds_lock),
+    FAULT(finish_returns_error),
+    FAULT(failure_sticks),
+    FAULT(null_marker),
 };
 
 static const char *text(const char *variable, const char *otherwise)
@@ -72,10 +84,11 @@ void settings_load(void)
     add_faults(text("SIM_FAULTS", ""));
     settings.name = strdup(text("SIM_NAME", as->name));
     settings.version = settings.only_1_1 ? "OpenCL 1.1 sim" : as->version;
-    settings.driver_version = as->driver_version;
+    settings.driver_version = strdup(text("SIM_VERSION", as->driver_version));
 
     settings.reports_deadlock = strcmp(text("SIM_DEADLOCK", ""), "off") != 0;
     settings.patience_ms = number("SIM_PATIENCE_MS", 30000);
+    settings.poll_ms = number("SIM_POLL_MS", 100);
     settings.lag_ms = number("SIM_LAG_MS", settings.finish_forgets);
     settings.platforms = number("SIM_PLATFORMS", 1) > 1 ? 2 : 1;
     settings.failing_flushes = number("SIM_FAIL_FLUSH", 0);

@@ -9,7 +9,8 @@
  *   blocking enqueue flush their own queue; clWaitForEvents flushes the listed events' queues.
  *   Nothing else flushes. A command whose wait list holds a failed event fails too; the next in its
  *   queue goes on. Callbacks run on a driver thread, "sim", which starts on need, takes no signals
- *   and ends when idle. No lock is held in a callback or a hook.
+ *   and ends when idle. No lock is held in a callback or a hook. clSetCommandQueueProperty
+ *   finishes the queue before it changes its order.
  *   A freed handle is the next to be given out. NULL, or a handle of another kind, gets OpenCL's
  *   error. Use of a queue or event after its last release aborts, with "sim: abort: ..." on stderr.
  *
@@ -26,15 +27,19 @@
  *   "sim: deadlock: ..." on stderr, and _exit(SIM_DEADLOCK), when a thread blocks or polls in the
  *   driver and no thread could change that. To poll is to get SIM_POLLS unfinished answers while
  *   nothing changes. A thread outside the driver counts as able unless /proc shows it in a futex
- *   wait with no timeout. So the library's timer ("clautoflush") counts for as long as it lives;
- *   its other threads ("clautoflush?*") never flush, and count only while they run. Where /proc
- *   cannot tell (qemu, a sanitizer's thread), the verdict comes after SIM_PATIENCE_MS.
+ *   wait with no timeout. So each of the library's threads that may flush or call back late
+ *   ("clautoflush") counts for as long as it lives, even if it polls, but not while it is blocked
+ *   in the driver. Its other threads ("clautoflush?*") never flush, and count only while they run.
+ *   A poller that also gets finished answers has 2 s longer, since the library may be withholding
+ *   them. Where /proc cannot tell (qemu, a sanitizer's thread), the verdict comes after
+ *   SIM_PATIENCE_MS.
  *
  * Variables
  *   SIM_LOG=FILE       appends "CALL qN THREAD" on entry to each call. Queues count from 1 in order
  *                      of creation; q0 is none. THREAD is the thread's name.
  *   SIM_DEADLOCK=off   hangs instead of reporting
  *   SIM_PATIENCE_MS=N  how long a wait may see no change at all (30000)
+ *   SIM_POLL_MS=N      how long a program may poll in vain and still go on by itself (100)
  *   SIM_FAIL_FLUSH=N   the first N clFlush calls do nothing and return CL_OUT_OF_RESOURCES
  *   SIM_LAG_MS=N       flushed work runs only when it is waited for or queried, or N ms later
  *                      (0; 1 with finish_forgets)
@@ -43,8 +48,11 @@
  *       rusticl   batches finish_forgets holds_lock serial_waits no_wait_for_events
  *       clover    eager needs_fence inline_callbacks
  *       oclgrind  runs_in_flush inline_callbacks drops_late_callbacks one_thread
+ *       xrt       eager flush_waits_for_completion
+ *       angle     flushes_dependencies flush_waits_for_gates locks_in_flush callbacks_hold_lock
  *       eager     eager
  *   SIM_NAME=NAME      another platform name, so the same faults on a driver that nobody knows
+ *   SIM_VERSION=TEXT   another CL_DRIVER_VERSION
  *   SIM_FAULTS=A,B     further faults:
  *       eager                 submits at once
  *       batches               what one flush took shows as complete only when all of it has run,
@@ -64,6 +72,20 @@
  *       one_thread            aborts on a flush from a thread that has made no other call, or while
  *                             another thread is blocked in the driver
  *       only_1_1              is OpenCL 1.1, and aborts on 1.2's marker and barrier
+ *       flushes_dependencies  every flush also submits what its commands need from other queues
+ *       flush_waits_for_gates clFlush and every release submit, and then block while the queue
+ *                             holds a command that stands, however indirectly, behind an unset
+ *                             user event
+ *       flush_waits_for_completion
+ *                             clFlush and the last release are clFinish, and flush no other queue
+ *       locks_in_flush        clFlush and a release hold the queue's lock while they wait. That
+ *                             lock keeps out the queue's enqueues and its flushes of every kind.
+ *       callbacks_hold_lock   a callback waits for its queue's lock, and holds it while it runs
+ *       finish_holds_lock     clFinish holds the queue's lock while it waits
+ *       finish_returns_error  clFinish returns the error of the queue's last command, unless that
+ *                             had ended and had been released before the call
+ *       failure_sticks        once a command has failed, so do all that its queue runs later
+ *       null_marker           clEnqueueMarker accepts a null event
  */
 #ifndef SIM_H
 #define SIM_H
