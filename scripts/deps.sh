@@ -6,7 +6,7 @@ set -euf
 build='gcc libc6-dev make opencl-c-headers uthash-dev'
 lint='clang llvm-dev'
 loader='ocl-icd-opencl-dev'
-drivers='mesa-opencl-icd oclgrind pocl-opencl-icd'
+drivers='clinfo libxrt1 mesa-opencl-icd oclgrind pocl-opencl-icd'
 cxx='g++ libboost-dev opencl-clhpp-headers'
 programs='clblast-tests clfft-client ffmpeg hashcat python3-numpy python3-opencv
     python3-pyopencl starpu-examples'
@@ -18,7 +18,7 @@ cross='gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf gcc-i686-linux-gnu libc6-de
 # Beyond the build, which every goal needs.
 packages_for() {
     case $1 in
-    demo) echo "$loader mesa-opencl-icd" ;;
+    demo) echo "$loader libdw1 mesa-opencl-icd" ;;
     test | test-programs | mutants) echo "$tests" ;;
     check | check-*) echo "$lint $cxx clang-format clang-tidy flake8 shellcheck" ;;
     bench) echo "$loader $drivers valgrind" ;;

@@ -1,8 +1,13 @@
 """Runs a program on a chosen driver, with the library or without."""
+import contextlib
+import functools
 import json
 import os
+import re
+import shutil
 import signal
 import subprocess
+import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,18 +22,23 @@ SIM_DEADLOCK = 86
 TIMEOUT = int(os.environ.get("TIMEOUT", 120))
 
 VENDORS = Path("/etc/OpenCL/vendors")
+SYSTEM_LIBRARIES = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH") or "")
+XRT_HOME = BUILD / "tests/xrt"
 ICDS = {
     "sim": BUILD / "tests/sim/libsim.so",
     "pocl": VENDORS / "pocl.icd",
     "rusticl": VENDORS / "rusticl.icd",
     "clover": VENDORS / "mesa.icd",
     "oclgrind": Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so"),
+    "xrt": SYSTEM_LIBRARIES / "libxilinxopencl.so.2",
 }
+# These build kernels. With no hardware, XRT has neither kernels nor buffers.
 REAL_DRIVERS = ["pocl", "rusticl", "clover", "oclgrind"]
 DRIVER_SETTINGS = {
     "pocl": {"POCL_DEVICES": "pthread"},
     "rusticl": {"RUSTICL_ENABLE": "llvmpipe", "LP_CL": "1"},
     "clover": {"LP_CL": "1"},
+    "xrt": {"XCL_EMULATION_MODE": "noop", "XILINX_XRT": str(XRT_HOME), "STAGE_WORK": "markers"},
 }
 
 
@@ -38,14 +48,57 @@ def require(present, what):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
-def environment(driver="sim", preload=True, env=None, **options):
-    """`preload` is a bool or a library. delay_ms=0 sets CLAUTOFLUSH_DELAY_MS, and so on."""
+def plain_environment(driver):
+    """Selects the driver, and leaves out the caller's variables that would change a test."""
     inherited = ("CLAUTOFLUSH_", "OCL_ICD_", "OPENCL_", "LD_PRELOAD", "SIM_", "MAKE", "MFLAGS")
     result = {k: v for k, v in os.environ.items() if not k.startswith(inherited)}
     if driver:
-        require(ICDS[driver].exists(), driver)
-        result["OCL_ICD_VENDORS"] = str(ICDS[driver])
-        result.update(DRIVER_SETTINGS.get(driver, {}))
+        result.update(DRIVER_SETTINGS.get(driver, {}), OCL_ICD_VENDORS=str(ICDS[driver]))
+    return result
+
+
+@functools.cache
+def driver_version(driver):
+    """A real driver's version as a tuple of numbers, or None if it offers no device here."""
+    if not ICDS[driver].exists():
+        return None
+    require(shutil.which("clinfo"), "clinfo")
+    if driver == "xrt":  # It looks for its parts in $XILINX_XRT/lib.
+        XRT_HOME.mkdir(parents=True, exist_ok=True)
+        with contextlib.suppress(FileExistsError):
+            (XRT_HOME / "lib").symlink_to(SYSTEM_LIBRARIES)
+    listed = subprocess.run(["clinfo", "--raw", "--prop", "CL_DRIVER_VERSION"], timeout=TIMEOUT,
+                            env=plain_environment(driver), capture_output=True, text=True).stdout
+    found = re.search(r"CL_DRIVER_VERSION\D*(\d+(\.\d+)*)", listed)
+    return found and tuple(map(int, found[1].split(".")))
+
+
+def offered(driver):
+    """Debian 12 has every driver, so in CI there a missing one fails the test."""
+    if driver == "sim" or driver_version(driver):
+        return True
+    if os.environ.get("CI") and "VERSION_CODENAME=bookworm" in Path("/etc/os-release").read_text():
+        pytest.fail(f"the driver {driver} is not installed, or has no device")
+    return False
+
+
+def require_driver(driver):
+    if not offered(driver):
+        pytest.skip(f"this system does not offer the driver {driver}")
+
+
+def driver_names(driver):
+    """What a control may call the driver. Up to 23.3, Rusticl had faults that it has since lost."""
+    require_driver(driver)
+    old = driver == "rusticl" and driver_version(driver) < (23, 3)
+    return {driver, "old-rusticl"} if old else {driver}
+
+
+def environment(driver="sim", preload=True, env=None, **options):
+    """`preload` is a bool or a library. delay_ms=0 sets CLAUTOFLUSH_DELAY_MS, and so on."""
+    if driver:
+        require_driver(driver)
+    result = plain_environment(driver)
     if preload:
         result["LD_PRELOAD"] = str(LIBRARY if preload is True else preload)
     result.update({f"CLAUTOFLUSH_{k.upper()}": str(v) for k, v in options.items()})
