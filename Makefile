@@ -7,7 +7,9 @@ PYTHON ?= /usr/bin/python3
 # `make check` adds -Werror. Users' builds do not, since a newer compiler may warn of more.
 WARNINGS ?= -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wno-psabi
 
-SOURCES := $(wildcard shim/*.c)
+# The library's folders, from the lowest up. Each calls only those before it.
+LAYERS := base loader model drivers flush kernels findings hangs calls entry
+SOURCES := $(wildcard shim/*.c $(LAYERS:%=shim/%/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/shim/trampoline.o
 LIBRARY := $(BUILD)/libclautoflush.so
 LAUNCHER := $(BUILD)/clautoflush
@@ -31,7 +33,7 @@ $(BUILD)/shim/%.o: shim/%.c | after-deps
 	@mkdir -p $(@D)
 	$(CC) $(SHIM_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SHIM_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/shim/%.o: shim/%.S include/lookup.h | after-deps
+$(BUILD)/shim/%.o: shim/%.S include/lookup.h include/base/dlsym.h | after-deps
 	@mkdir -p $(@D)
 	$(CC) $(SHIM_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
@@ -51,6 +53,6 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(OBJECTS:.o=.d)
-include shim/lint/lint.mk
+include shim/lint/lint.mk $(wildcard shim/*/build.mk)
 include scripts/package.mk
 include tests/tests.mk

@@ -10,7 +10,7 @@
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
 #include <CL/cl_icd.h>
 
-#include "base.h"
+#include "base/base.h"
 
 typedef void (*api_function)(void);
 typedef void(CL_CALLBACK *event_callback)(cl_event, cl_int, void *);

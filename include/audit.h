@@ -3,7 +3,8 @@
 #ifndef CLAUTOFLUSH_AUDIT_H
 #define CLAUTOFLUSH_AUDIT_H
 
-#include "finding.h"
+#include "findings/finding.h"
+#include "records.h"
 
 /* ledger.c: what each queue has flushed, and what it needs from the others. */
 

@@ -35,9 +35,9 @@ void flush_after_fork(void);
 /* The usual end of a locked section. */
 static inline void flush_and_unlock(const char *cause)
 {
-    if (graph_due || PEEK(records_starved))
+    if (graph_due || PEEK(out_of_memory))
         flush_due(cause);
-    records_unlock();
+    unlock();
 }
 
 #endif

@@ -4,9 +4,8 @@
 #ifndef CLAUTOFLUSH_REAL_H
 #define CLAUTOFLUSH_REAL_H
 
-#include <dlfcn.h>
-
 #include "api.h"
+#include "base/module.h"
 
 /* What comes next: the loader, or the table below our layer. A slot can always be called. It looks
  * for the loader on first use, and fails cleanly when there is no such function. */
@@ -31,31 +30,10 @@ const void *real_named_loader(void);
 /* Whether a slot of `table` leads to an implementation. */
 bool real_provides(const union api *table, enum api_call call);
 
-/* The dlsym after ours. */
-void *real_dlsym(void *handle, const char *name);
-
-/* The load address of the module that holds `address`, or NULL. */
-const void *module_of(const void *address);
-
-/* The module's own definition of `name`, never that of a library it depends on. */
-void *module_symbol(const void *address, const char *name);
-
-/* The same, through its dependencies too. */
-void *module_lookup(const void *address, const char *name);
-
-/* Its file's name without the folder, or "". */
-const char *module_name(const void *address);
-
-bool module_is_ours(const void *address);
-bool module_is_named_loader(const void *address);
-
 /* True of a loader under any name, and of a driver that programs can use without one. */
 bool module_offers_api(const void *address);
 
 /* Whether a loader could load it. */
 bool module_is_driver(const void *address);
-
-/* Keeps the module loaded for good, since our tables point into it. */
-void module_pin(const void *address);
 
 #endif

@@ -6,9 +6,11 @@
 #ifndef CLAUTOFLUSH_RECORDS_H
 #define CLAUTOFLUSH_RECORDS_H
 
+#include "base/lock.h"
+#include "base/memory.h"
+#include "base/site.h"
+#include "base/table.h"
 #include "driver.h"
-#include "site.h"
-#include "table.h"
 
 /* A queue's commands are numbered as the driver accepts them. A watermark is the position of the
  * last command that it covers. */
@@ -140,31 +142,6 @@ struct event {
     void *callback_data;
     UT_hash_handle hh;
 };
-
-/* records.c */
-
-extern pthread_mutex_t records_mutex;
-extern atomic_bool records_starved; /* an allocation has failed, so the records have holes */
-
-static inline void records_lock(void)
-{
-    pthread_mutex_lock(&records_mutex);
-}
-
-static inline void records_unlock(void)
-{
-    pthread_mutex_unlock(&records_mutex);
-}
-
-/* For exit, which a signal handler may call while its own thread holds the lock. */
-bool records_lock_at_exit(void);
-
-/* Waits for `condition` until now_ms() reaches the deadline. Returns false after the deadline. */
-bool records_wait(pthread_cond_t *condition, uint64_t deadline_ms);
-void records_condition_init(pthread_cond_t *condition);
-
-/* As malloc, but a failure sets records_starved. It needs no lock. */
-void *records_allocate(size_t size);
 
 /* queues.c */
 

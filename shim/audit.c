@@ -62,7 +62,7 @@ void audit_event(cl_event handle, const struct need *need)
         discard(event);
     if (HASH_COUNT(events) >= sweep_at)
         sweep();
-    if (!(event = records_allocate(sizeof *event)))
+    if (!(event = allocate(sizeof *event)))
         return;
     *event = (struct audited){.handle = handle, .need = *need, .references = 1};
     HASH_ADD_PTR(events, handle, event);
@@ -177,17 +177,17 @@ static void judge_callbacks(const struct queue *queue, bool setters_only)
 static void CL_CALLBACK run_relay(cl_event event, cl_int status, void *data)
 {
     struct relay *relay = data, *outer = running;
-    records_lock();
+    lock();
     relay->fired = true;
-    records_unlock();
+    unlock();
 
     running = relay;
     relay->callback(event, status, relay->data);
     running = outer;
 
-    records_lock();
+    lock();
     disown(relay);
-    records_unlock();
+    unlock();
 }
 
 void audit_callback(cl_event handle, const struct command *call, event_callback *callback,
@@ -202,7 +202,7 @@ void audit_callback(cl_event handle, const struct command *call, event_callback 
     DL_FOREACH_SAFE (relays, relay, next)
         if (ledger_is_clear(&relay->need))
             unlist(relay);
-    if (relay_count >= MAX_RELAYS || !(relay = records_allocate(sizeof *relay)))
+    if (relay_count >= MAX_RELAYS || !(relay = allocate(sizeof *relay)))
         return;
     *relay = (struct relay){*callback, *data, event->need, *call, .owners = 2};
     DL_APPEND(relays, relay);

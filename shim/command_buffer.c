@@ -23,8 +23,8 @@ static void *created(void *handle, cl_uint count, const cl_command_queue *queues
     KEEP_ERRNO;
     if (!handle || !queues)
         return handle;
-    struct command_buffer *buffer = records_allocate(sizeof *buffer + count * sizeof *queues), *old;
-    records_lock();
+    struct command_buffer *buffer = allocate(sizeof *buffer + count * sizeof *queues), *old;
+    lock();
     HASH_FIND_PTR(buffers, &handle, old);
     if (old)
         HASH_DEL(buffers, old);
@@ -34,10 +34,10 @@ static void *created(void *handle, cl_uint count, const cl_command_queue *queues
         HASH_ADD_PTR(buffers, handle, buffer);
         if (!HASH_ADDED(buffer)) {
             free(buffer);
-            records_starved = true;
+            out_of_memory = true;
         }
     }
-    records_unlock();
+    unlock();
     free(old);
     return handle;
 }
@@ -73,10 +73,10 @@ static cl_command_queue queue_at(void *handle, cl_uint count, const cl_command_q
     if (queues)
         return index < count ? queues[index] : NULL;
     struct command_buffer *buffer;
-    records_lock();
+    lock();
     HASH_FIND_PTR(buffers, &handle, buffer);
     cl_command_queue queue = buffer && index < buffer->count ? buffer->queues[index] : NULL;
-    records_unlock();
+    unlock();
     return queue;
 }
 
@@ -97,7 +97,7 @@ cl_int on_clEnqueueCommandBufferKHR(const void *caller, cl_uint count, cl_comman
 
     cl_command_queue other;
     for (cl_uint i = 1; !error && (other = queue_at(buffer, count, queues, i)); i++) {
-        records_lock();
+        lock();
         struct queue *queue = queue_lookup(other);
         if (queue)
             graph_want(queue, ++queue->enqueued);

@@ -118,7 +118,7 @@ static bool is_given(int memory, const void *data, cl_event handle)
     cl_event words[8] = {NULL};
     if (data == handle)
         return true;
-    ssize_t size = data ? pread64(memory, words, sizeof words, (off64_t)(uintptr_t)data) : 0;
+    ssize_t size = data ? pread(memory, words, sizeof words, (off_t)(uintptr_t)data) : 0;
     for (ssize_t i = 0; i < size / (ssize_t)sizeof *words; i++)
         if (words[i] == handle)
             return true;
@@ -247,7 +247,7 @@ struct diagnosis *hang_diagnose(const struct stall *stall)
         return NULL;
     struct search *search = (struct search *)(found + 1);
     found->stall = *stall;
-    found->incomplete = records_starved;
+    found->incomplete = out_of_memory;
     if (stall->count == 1 && stall->needs->queue)
         found->queue = stall->needs->queue->id;
 

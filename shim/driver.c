@@ -94,14 +94,14 @@ struct driver *driver_of_platform(cl_platform_id platform)
     if (!describe(&described))
         return NULL;
 
-    records_lock();
+    lock();
     driver = find(platform);
     if (!driver && driver_count < COUNT(drivers)) {
         driver = &drivers[driver_count];
         *driver = described;
         driver_count++;
     }
-    records_unlock();
+    unlock();
     return driver;
 }
 

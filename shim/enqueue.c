@@ -2,33 +2,33 @@
 #include "enqueue.h"
 
 #include "audit.h"
+#include "base/log.h"
 #include "calls.h"
 #include "extension.h"
 #include "flush.h"
-#include "log.h"
 #include "timer.h"
 
 void enqueue_activate(struct queue *queue)
 {
-    records_lock();
+    lock();
     graph_activate(queue);
     if (!(queue->driver->traits & NO_TIMER))
         timer_wake();
-    records_unlock();
+    unlock();
 }
 
 void enqueue_tangled(struct queue *queue)
 {
-    records_lock();
+    lock();
     queue->tangled = queue->enqueued;
-    records_unlock();
+    unlock();
 }
 
 /* Nothing will follow the dependencies of a queue that we have no record of, so do it now. */
 static const union api *begin_untracked(const struct enqueue *enqueue)
 {
     if (enqueue->wait_count) {
-        records_lock();
+        lock();
         for (cl_uint i = 0; i < enqueue->wait_count && enqueue->wait_list[i]; i++) {
             const struct event *event = event_lookup(enqueue->wait_list[i]);
             if (event)
@@ -36,7 +36,7 @@ static const union api *begin_untracked(const struct enqueue *enqueue)
         }
         flush_and_unlock(enqueue->command.call);
     }
-    if (api_rows[enqueue->call].way == EXPORTED && !records_starved)
+    if (api_rows[enqueue->call].way == EXPORTED && !out_of_memory)
         return &real;
     return extension_api(driver_of_queue(enqueue->handle), enqueue->call);
 }
@@ -44,11 +44,11 @@ static const union api *begin_untracked(const struct enqueue *enqueue)
 static void end_untracked(const struct enqueue *enqueue)
 {
     if (*enqueue->event) {
-        records_lock();
+        lock();
         event_forget(**enqueue->event);
-        records_unlock();
+        unlock();
     }
-    if (records_starved && options.inserts)
+    if (out_of_memory && options.inserts)
         flush_untracked(enqueue->handle);
 }
 
@@ -94,7 +94,7 @@ const union api *enqueue_begin(struct enqueue *enqueue, struct enqueue_state *st
         return &driver->api;
 
     extension_adopt(enqueue->wait_count, enqueue->wait_list);
-    records_lock();
+    lock();
     if (driver->traits & RUNS_IN_FLUSH)
         driver->thread = pthread_self();
     bool gates = false;
@@ -139,12 +139,12 @@ void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_
         if (state->own_event)
             real.clReleaseEvent(state->own_event);
     }
-    bool eager = options.mode == MODE_EAGER || enqueue->at_once || records_starved ||
+    bool eager = options.mode == MODE_EAGER || enqueue->at_once || out_of_memory ||
                  cannot_wait_for_timer(queue, enqueue->call);
     if (accepted && !state->blocks && !eager && !options.audits)
         return;
 
-    records_lock();
+    lock();
     if (!accepted && state->serial) {
         graph_retract(queue, state->serial);
         ledger_retract(queue, state->serial);
@@ -153,7 +153,6 @@ void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_
         audit_event(**enqueue->event, &(struct need){queue, pos, NULL, enqueue->command});
     if (state->blocks)
         wait_end(&state->wait, accepted, pos);
-    finding_report();
     if (accepted && eager)
         graph_want(queue, pos);
     flush_and_unlock(enqueue->command.call);

@@ -1,7 +1,7 @@
 /* Where calls come in. Every entry is expanded from the API table. */
+#include "base/log.h"
 #include "calls.h"
 #include "enqueue.h"
-#include "log.h"
 
 #define FIRST(...) FIRST_OF(__VA_ARGS__, )
 #define FIRST_OF(first, ...) first
@@ -110,10 +110,10 @@ const union api tracking_entries = {{
 
 void trace_call(const char *name, const void *object)
 {
-    records_lock();
+    lock();
     const struct queue *queue = queue_lookup((cl_command_queue)object);
     unsigned id = queue ? queue->id : 0;
-    records_unlock();
+    unlock();
     if (id)
         log_trace("%s(queue %u)", name, id);
     else if (object)

@@ -1,10 +1,10 @@
 /* Queries, callbacks and user events. */
 #include "audit.h"
+#include "base/options.h"
 #include "calls.h"
 #include "extension.h"
 #include "flush.h"
 #include "life.h"
-#include "options.h"
 #include "watch.h"
 
 /* Asks the driver, since the event may have no record any more. */
@@ -44,7 +44,7 @@ static bool before_query(cl_event handle, const char *call)
     if (options.mode == MODE_OFF)
         return false;
     extension_adopt(1, &handle);
-    records_lock();
+    lock();
     const struct event *event = event_lookup(handle);
     const struct need *need = event ? &event->need : NULL;
     bool pending = need && (need->user || need->pos > need->queue->finished);
@@ -66,10 +66,9 @@ static bool before_query(cl_event handle, const char *call)
 static void after_query(cl_event handle, const char *name, const void *caller, cl_int status)
 {
     struct command call = {name, site_capture(caller), NULL};
-    records_lock();
+    lock();
     if (options.audits)
         audit_query(handle, &call, status <= CL_COMPLETE);
-    finding_report();
     struct event *event = event_lookup(handle);
     if (event) {
         struct need need = event->need;
@@ -77,7 +76,7 @@ static void after_query(cl_event handle, const char *name, const void *caller, c
         if (status == CL_COMPLETE && graph_in_sequence(&need))
             graph_finished(need.queue, need.pos);
     }
-    records_unlock();
+    unlock();
 }
 
 cl_int on_clGetEventInfo(const void *caller, cl_event event, QUERY_PARAMS)
@@ -114,7 +113,7 @@ cl_int on_clSetEventCallback(const void *caller, cl_event handle, cl_int status,
 
     /* The callback may release the event, so its record is read first. The flush comes last, since
      * on Oclgrind it runs the command. */
-    records_lock();
+    lock();
     struct event *event = event_lookup(handle);
     if (event) {
         event->callback_site = call.site;
@@ -123,7 +122,7 @@ cl_int on_clSetEventCallback(const void *caller, cl_event handle, cl_int status,
     }
     if (options.audits)
         audit_callback(handle, &call, &callback, &data);
-    records_unlock();
+    unlock();
 
     cl_int error = CL_SUCCESS;
     cl_int now = works_around(handle, RUNS_IN_FLUSH) ? driver_status(handle) : CL_QUEUED;
@@ -132,7 +131,7 @@ cl_int on_clSetEventCallback(const void *caller, cl_event handle, cl_int status,
     else
         error = real.clSetEventCallback(handle, status, callback, data);
 
-    records_lock();
+    lock();
     if (error != CL_SUCCESS)
         audit_callback_failed(callback, data);
     flush_and_unlock(call.call);
@@ -147,7 +146,7 @@ INLINE bool counts_references(void)
 
 static NOINLINE cl_int count_reference(cl_event handle, int change)
 {
-    records_lock();
+    lock();
     const struct event *event = event_lookup(handle);
     if (event && event->need.user)
         event->need.user->references += (unsigned)change;
@@ -155,8 +154,7 @@ static NOINLINE cl_int count_reference(cl_event handle, int change)
         event_forget(handle); /* the handle may come back from a call that we do not see */
     if (options.audits)
         audit_reference(handle, change);
-    finding_report();
-    records_unlock();
+    unlock();
     return change > 0 ? real.clRetainEvent(handle) : real.clReleaseEvent(handle);
 }
 
@@ -176,7 +174,7 @@ cl_event on_clCreateUserEvent(const void *caller, cl_context context, cl_int *er
     cl_event handle = real.clCreateUserEvent(context, error);
     if (handle && options.mode != MODE_OFF) {
         call_site site = site_capture(caller);
-        records_lock();
+        lock();
         event_add_user(handle, context, site);
         if (options.audits)
             audit_event(handle, &(struct need){0});
@@ -201,23 +199,23 @@ cl_int on_clSetUserEventStatus(UNUSED const void *caller, cl_event handle, cl_in
         return real.clSetUserEventStatus(handle, status);
 
     /* Once it is set, another thread may release the event and get its handle again. */
-    records_lock();
+    lock();
     const struct event *event = event_lookup(handle);
     struct need need = {.user = event ? event->need.user : NULL};
     need_hold(&need);
     if (options.audits)
         audit_sets_user_event();
-    records_unlock();
+    unlock();
 
     cl_int error = real.clSetUserEventStatus(handle, status);
 
-    records_lock();
+    lock();
     if (error == CL_SUCCESS) {
         if (user_events_unset)
             user_events_unset--;
         if (need.user)
             graph_open(need.user);
-        if (records_starved && options.inserts)
+        if (out_of_memory && options.inserts)
             replay_everything();
     }
     need_drop(&need);

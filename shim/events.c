@@ -5,8 +5,8 @@
  * a program that leaks its events takes no more memory than one that does not. */
 #include <stdlib.h>
 
+#include "base/options.h"
 #include "flush.h"
-#include "options.h"
 
 #define SWEEP_AT 8192
 
@@ -80,7 +80,7 @@ static struct event *insert(cl_event handle)
     KEEP_ERRNO;
     if (HASH_COUNT(events) >= sweep_at)
         sweep();
-    struct event *event = records_allocate(sizeof *event);
+    struct event *event = allocate(sizeof *event);
     if (!event)
         return NULL;
     *event = (struct event){.handle = handle};
@@ -88,7 +88,7 @@ static struct event *insert(cl_event handle)
     if (HASH_ADDED(event))
         return event;
     free(event);
-    records_starved = true;
+    out_of_memory = true;
     return NULL;
 }
 
@@ -112,11 +112,11 @@ static NOINLINE void add_and_unlock(cl_event handle, struct queue *queue, positi
 void event_add(cl_event handle, struct queue *queue, position pos, const char *call, call_site site,
                cl_kernel kernel)
 {
-    records_lock();
+    lock();
     struct event *event = find(handle);
     if (LIKELY(event && !event->need.user)) {
         describe(event, (struct need){queue, pos, NULL, {call, site, kernel}});
-        records_unlock();
+        unlock();
     } else {
         add_and_unlock(handle, queue, pos, call, site, kernel);
     }
@@ -127,7 +127,7 @@ void event_add_user(cl_event handle, cl_context context, call_site site)
     user_events_unset++;
     user_events_seen = true;
     event_forget(handle);
-    struct user_event *user = records_allocate(sizeof *user);
+    struct user_event *user = allocate(sizeof *user);
     struct event *event = user ? insert(handle) : NULL;
     if (!event) {
         free(user);

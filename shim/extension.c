@@ -1,10 +1,10 @@
 /* The two address lookups. Each platform has its own function behind one wrapper of ours. */
 #include "extension.h"
 
+#include "base/log.h"
 #include "calls.h"
 #include "enqueue.h"
 #include "life.h"
-#include "log.h"
 
 atomic_bool extension_unknown;
 static _Atomic(const struct driver *) providers[API_CALLS];
@@ -19,7 +19,7 @@ static void note_unknown(const char *name)
     log_info("%s is not a call that the library knows; its events will be flushed when they are "
              "waited for",
              name);
-    records_lock();
+    lock();
     /* Records of released events would be mistaken for those of its events. Any that were still
      * of use will be adopted again. */
     if (!atomic_exchange(&extension_unknown, true))
@@ -28,7 +28,7 @@ static void note_unknown(const char *name)
             if (!event->need.user)
                 event_forget(event->handle);
         }
-    records_unlock();
+    unlock();
 }
 
 /* `driver` is NULL where the program named no platform. */
@@ -71,9 +71,9 @@ void extension_adopt_unknown(cl_uint count, const cl_event *events)
 {
     KEEP_ERRNO;
     for (cl_uint i = 0; i < count && events[i]; i++) {
-        records_lock();
+        lock();
         bool known = event_lookup(events[i]);
-        records_unlock();
+        unlock();
         cl_command_queue handle = NULL;
         if (!known)
             real.clGetEventInfo(events[i], CL_EVENT_COMMAND_QUEUE, sizeof handle, &handle, NULL);

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "log.h"
+#include "base/log.h"
 #include "timer.h"
 
 #define AWAIT_MS 1000 /* a flush takes longer only if it runs a callback that waits for us */
@@ -24,7 +24,7 @@ static pthread_cond_t unpinned;
 
 void flush_start(void)
 {
-    records_condition_init(&unpinned);
+    lock_condition_init(&unpinned);
 }
 
 static bool runs_in_flush(const struct queue *queue)
@@ -55,7 +55,7 @@ static bool this_thread_may_flush(const struct queue *queue)
     const struct driver *driver = queue->driver;
     if (!runs_in_flush(queue))
         return true;
-    if (driver->busy || (records_starved && user_events_unset))
+    if (driver->busy || (out_of_memory && user_events_unset))
         return false;
     return queue->held_back || pthread_equal(driver->thread, pthread_self());
 }
@@ -88,9 +88,9 @@ static void unpin(struct queue *queue)
     queue->release_owed = NULL;
     queue_recycle(queue);
     if (owed) {
-        records_unlock();
+        unlock();
         real.clReleaseCommandQueue(owed);
-        records_lock();
+        lock();
     }
 }
 
@@ -121,7 +121,7 @@ static void flush_queue(struct queue *queue, const char *cause)
     queue->pins++;
     queue->pinned_by = pthread_self();
     driver->busy += runs;
-    records_unlock();
+    unlock();
 
     flush_count++;
     log_trace("inserted clFlush(queue %u) for %s", id, cause);
@@ -135,7 +135,7 @@ static void flush_queue(struct queue *queue, const char *cause)
     if (error != CL_SUCCESS)
         log_warn_once("an inserted clFlush(queue %u) failed with error %d", id, error);
 
-    records_lock();
+    lock();
     driver->busy -= runs;
     if (error == CL_SUCCESS)
         queue->failures = 0;
@@ -148,9 +148,9 @@ static void flush_queue(struct queue *queue, const char *cause)
         marker = earlier;
     }
     if (marker) {
-        records_unlock();
+        unlock();
         real.clReleaseEvent(marker);
-        records_lock();
+        lock();
     }
     unpin(queue);
     graph_review(queue);
@@ -162,17 +162,17 @@ static void flush_queue(struct queue *queue, const char *cause)
 static void notice_starvation(void)
 {
     static bool noticed;
-    if (!records_starved || noticed)
+    if (!out_of_memory || noticed)
         return;
     noticed = true;
     for (struct queue *queue = NULL; (queue = queue_next(queue));) {
         queue->plain = queue;
         graph_want(queue, queue->enqueued);
     }
-    records_unlock();
+    unlock();
     log_plain_warning(options.inserts ? "out of memory: flushing after every enqueue from now on"
                                       : "out of memory: reports may be incomplete");
-    records_lock();
+    lock();
 }
 
 void flush_due(const char *cause)
@@ -192,16 +192,16 @@ void flush_due(const char *cause)
 
 static void add_checkpoint(struct queue *queue)
 {
-    struct checkpoint *checkpoint = records_allocate(sizeof *checkpoint);
+    struct checkpoint *checkpoint = allocate(sizeof *checkpoint);
     if (!checkpoint)
         return;
     cl_command_queue handle = queue->handle;
     struct checkpoint *spent = take_checkpoints(queue, queue->flushed + 1);
     checkpoint->pos = queue->enqueued;
-    records_unlock();
+    unlock();
     release_checkpoints(spent);
     checkpoint->marker = driver_marker(queue->driver, handle);
-    records_lock();
+    lock();
     if (checkpoint->marker)
         DL_APPEND(queue->checkpoints, checkpoint);
     else
@@ -227,7 +227,7 @@ void flush_await(struct queue *queue)
     if (!queue->pins || pthread_equal(queue->pinned_by, pthread_self()))
         return;
     uint64_t deadline = now_ms() + AWAIT_MS;
-    while (queue->pins && records_wait(&unpinned, deadline))
+    while (queue->pins && unlock_and_wait(&unpinned, deadline))
         ;
 }
 
@@ -236,11 +236,11 @@ void flush_forget(struct queue *queue)
     struct checkpoint *checkpoints = take_checkpoints(queue, NEVER);
     cl_event marker = queue->exit_marker;
     queue->exit_marker = NULL;
-    records_unlock();
+    unlock();
     release_checkpoints(checkpoints);
     if (marker)
         real.clReleaseEvent(marker);
-    records_lock();
+    lock();
 }
 
 void flush_untracked(cl_command_queue handle)
@@ -269,11 +269,11 @@ void flush_at_exit(void)
 {
     uint64_t deadline = now_ms() + EXIT_MS;
     for (cl_event marker; now_ms() < deadline && (marker = take_exit_marker());) {
-        records_unlock();
+        unlock();
         while (driver_status(marker) > CL_COMPLETE && now_ms() < deadline)
             nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
         real.clReleaseEvent(marker);
-        records_lock();
+        lock();
     }
 }
 

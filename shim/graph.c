@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "options.h"
+#include "base/options.h"
 
 /* Edges that no flush needs any more are kept up to this number, for hang reports. */
 #define PAST_EDGES 16
@@ -215,7 +215,7 @@ uint64_t graph_depend(struct queue *queue, cl_uint count, const cl_event *events
         const struct need *need = &event->need;
         if (graph_settled(need) && (need->user || need->pos <= need->queue->finished))
             continue;
-        struct edge *edge = records_allocate(sizeof *edge);
+        struct edge *edge = allocate(sizeof *edge);
         if (!edge)
             continue;
 

@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/log.h"
+#include "base/table.h"
 #include "kernels.h"
-#include "log.h"
 #include "real.h"
-#include "table.h"
 
 #define NO_SOURCE "This program was built from a binary or SPIR-V, so it has no source to check.\n"
 

@@ -34,16 +34,16 @@ void kernels_describe(cl_kernel kernel, struct kernel_info *info)
 static struct kernel_info recall(const void *handle)
 {
     struct kernel_info info;
-    records_lock();
+    lock();
     kernels_describe((cl_kernel)handle, &info);
-    records_unlock();
+    unlock();
     return info;
 }
 
 static void remember(const void *handle, const struct kernel_info *info)
 {
     KEEP_ERRNO;
-    records_lock();
+    lock();
     struct note *note = lookup(handle);
     if (!note && HASH_COUNT(notes) >= MAX_NOTES)
         note = notes;
@@ -57,7 +57,7 @@ static void remember(const void *handle, const struct kernel_info *info)
         if (!HASH_ADDED(note))
             free(note);
     }
-    records_unlock();
+    unlock();
 }
 
 static void save(cl_program program, const char *flags, cl_uint header_count,

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "audit.h"
+#include "kernels.h"
 
 /* A queue that is never waited on forgets its oldest debts beyond this number. */
 #define MAX_DEBTS 4096
@@ -34,7 +35,7 @@ void ledger_borrow(struct queue *queue, const struct need *need, const struct co
     while (ledger->debts &&
            (ledger->debt_count >= MAX_DEBTS || ledger_is_clear(&ledger->debts->need)))
         cancel(ledger, ledger->debts);
-    struct edge *debt = ledger_is_clear(need) ? NULL : records_allocate(sizeof *debt);
+    struct edge *debt = ledger_is_clear(need) ? NULL : allocate(sizeof *debt);
     if (!debt)
         return;
     *debt = (struct edge){
@@ -73,7 +74,12 @@ static void charge(enum finding_kind kind, const struct need *owed, const struct
                    const struct command *call)
 {
     if (owed->pos > owed->queue->ledger.flushed) {
-        finding_add(kind, owed, waiting, call);
+        struct kernel_info kernel;
+        kernels_describe(owed->command.kernel, &kernel);
+        finding_add(&(struct finding){kind,
+                                      {owed->command.call, owed->command.site, owed->queue->id},
+                                      {call->call, call->site, waiting->id},
+                                      .kernel = kernel.name});
         owed->queue->ledger.flushed = owed->pos;
     }
 }

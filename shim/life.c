@@ -6,8 +6,9 @@
 #include <unistd.h>
 
 #include "audit.h"
+#include "base/log.h"
+#include "entry/exit_status.h"
 #include "flush.h"
-#include "log.h"
 #include "timer.h"
 #include "watch.h"
 
@@ -19,7 +20,7 @@ static atomic_bool started, forked;
 
 static void before_fork(void)
 {
-    records_lock();
+    lock();
     worker_await(&timer_worker); /* a driver's lock that it held would stay locked in the child */
 }
 
@@ -30,7 +31,7 @@ static void after_fork_in_child(void)
     watch_after_fork();
     flush_after_fork();
     finding_after_fork();
-    records_unlock();
+    unlock();
 }
 
 static void start(void)
@@ -38,9 +39,11 @@ static void start(void)
     KEEP_ERRNO;
     options_load();
     flush_start();
-    pthread_atfork(before_fork, records_unlock, after_fork_in_child);
+    pthread_atfork(before_fork, unlock, after_fork_in_child);
     started = true;
     options_complain();
+    site_start();
+    finding_start();
 }
 
 void life_start(void)
@@ -80,10 +83,10 @@ void life_before_exit(void)
         /* Now, because programs close stderr in their exit handlers. */
         if (options.log >= LOG_INFO && !forked)
             finding_summary_unused();
-    } else if (records_lock_at_exit()) {
+    } else if (lock_or_give_up()) {
         worker_stop(&timer_worker);
         flush_at_exit();
-        records_unlock();
+        unlock();
     }
 }
 
@@ -112,22 +115,13 @@ void life_threads_started(void)
 __attribute__((destructor)) static void unload(void)
 {
     life_before_exit();
-    if (started && options.audits && records_lock_at_exit()) {
+    if (started && options.audits && lock_or_give_up()) {
         audit_at_exit();
-        finding_summary();
-        records_unlock();
+        unlock();
+        finding_summary(flush_count);
     }
+    exit_status_finish();
 }
-
-#ifdef __GLIBC__
-static void replace_status(int status, UNUSED void *unused)
-{
-    if (status % 256 == 0 && finding_count) {
-        fflush(NULL);
-        _exit((int)options.error_exitcode);
-    }
-}
-#endif
 
 __attribute__((constructor)) static void load(void)
 {
@@ -135,11 +129,7 @@ __attribute__((constructor)) static void load(void)
     options_load();
     if (__cxa_thread_atexit_impl && syscall(SYS_gettid) == getpid())
         __cxa_thread_atexit_impl(before_main_thread_exits, NULL, &__dso_handle);
-#ifdef __GLIBC__
-    /* Registered before main, so it runs after every handler and destructor of the program's. */
-    if (options.error_exitcode)
-        on_exit(replace_status, NULL);
-#endif
+    exit_status_start();
 }
 
 /* gcc's AddressSanitizer refuses to start behind a preload unless it is told that this is fine. */

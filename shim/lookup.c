@@ -3,31 +3,12 @@
 
 #include <sys/auxv.h>
 
+#include "base/log.h"
 #include "calls.h"
 #include "life.h"
-#include "log.h"
 #include "real.h"
 
-#ifndef DLSYM_VERSION
-
-void *real_dlsym(void *handle, const char *name)
-{
-    void *volatile symbol = dlsym(handle, name); /* no tail call: RTLD_NEXT means after us */
-    return symbol;
-}
-
-#else
-
-/* Sanitizers and allocators call dlsym before they are ready to be called themselves. */
-#define EARLY __attribute__((no_sanitize("address", "thread", "undefined"), no_instrument_function))
-
-EARLY static dlsym_function libc_dlsym(void)
-{
-    static _Atomic dlsym_function found;
-    if (!PEEK(found))
-        POKE(found, (dlsym_function)dlvsym(RTLD_NEXT, "dlsym", DLSYM_VERSION));
-    return PEEK(found);
-}
+#ifdef DLSYM_VERSION
 
 /* A later preload may hook dlsym too. */
 EARLY static dlsym_function next_dlsym(void)
@@ -38,12 +19,6 @@ EARLY static dlsym_function next_dlsym(void)
         POKE(found, next ? next : libc_dlsym());
     }
     return PEEK(found);
-}
-
-EARLY void *real_dlsym(void *handle, const char *name)
-{
-    void *volatile symbol = libc_dlsym()(handle, name); /* no tail call: RTLD_NEXT means after us */
-    return symbol;
 }
 
 /* The global scope holds our export whether or not there is any OpenCL. A plug-in's scope goes on

@@ -1,8 +1,8 @@
 /* Markers and barriers. OpenCL 1.2 replaced the 1.1 calls, and pocl and Rusticl have since dropped
  * clEnqueueWaitForEvents, so each is sent in its 1.2 form with 1.1's error codes. */
+#include "base/options.h"
 #include "calls.h"
 #include "enqueue.h"
-#include "options.h"
 
 static cl_int send(const union api *api, enum api_call call, cl_command_queue queue, WAIT_PARAMS)
 {
@@ -49,9 +49,9 @@ static cl_int order(enum api_call call, const void *caller, cl_command_queue que
                               .event = &event};
     struct enqueue_state state;
     const union api *api = enqueue_begin(&enqueue, &state);
-    const struct driver *driver = state.queue       ? state.queue->driver
-                                  : records_starved ? driver_of_queue(queue)
-                                                    : NULL;
+    const struct driver *driver = state.queue     ? state.queue->driver
+                                  : out_of_memory ? driver_of_queue(queue)
+                                                  : NULL;
     cl_int error = (driver && driver->has_1_2 ? send_as_1_2 : send)(api, call, queue, WAIT_ARGS);
     enqueue_end(&enqueue, &state, error);
     return error;

@@ -1,10 +1,10 @@
 /* Creating, retaining, releasing and flushing queues. */
 #include "audit.h"
+#include "base/options.h"
 #include "calls.h"
 #include "extension.h"
 #include "flush.h"
 #include "life.h"
-#include "options.h"
 
 static cl_command_queue created(cl_command_queue handle, struct driver *driver, cl_context context,
                                 cl_command_queue_properties properties)
@@ -12,7 +12,7 @@ static cl_command_queue created(cl_command_queue handle, struct driver *driver, 
     /* The host cannot flush a queue that lives on the device. */
     if (handle && driver && !(properties & CL_QUEUE_ON_DEVICE)) {
         life_announce(driver);
-        records_lock();
+        lock();
         queue_add(handle, driver, context, properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
         flush_and_unlock("clCreateCommandQueue");
     }
@@ -61,11 +61,11 @@ cl_command_queue on_clCreateCommandQueueWithPropertiesKHR(UNUSED const void *cal
 cl_int on_clRetainCommandQueue(UNUSED const void *caller, cl_command_queue handle)
 {
     cl_int error = real.clRetainCommandQueue(handle);
-    records_lock();
+    lock();
     struct queue *queue = queue_lookup(handle);
     if (queue && error == CL_SUCCESS)
         queue->references++;
-    records_unlock();
+    unlock();
     return error;
 }
 
@@ -75,9 +75,9 @@ static cl_int call_that_flushes(cl_int(CL_API_CALL *call)(cl_command_queue), str
 {
     bool runs = driver->traits & RUNS_IN_FLUSH;
     driver->busy += runs;
-    records_unlock();
+    unlock();
     cl_int error = call(handle);
-    records_lock();
+    lock();
     driver->busy -= runs;
     return error;
 }
@@ -85,10 +85,10 @@ static cl_int call_that_flushes(cl_int(CL_API_CALL *call)(cl_command_queue), str
 cl_int on_clReleaseCommandQueue(UNUSED const void *caller, cl_command_queue handle)
 {
     const char *name = "clReleaseCommandQueue";
-    records_lock();
+    lock();
     struct queue *queue = queue_lookup(handle);
     if (!queue) {
-        records_unlock();
+        unlock();
         return real.clReleaseCommandQueue(handle);
     }
     struct driver *driver = queue->driver;
@@ -103,7 +103,6 @@ cl_int on_clReleaseCommandQueue(UNUSED const void *caller, cl_command_queue hand
             graph_want_context(queue->context);
         queue->blocked++;
     }
-    finding_report();
     flush_due(name);
 
     bool handed_over = false;
@@ -129,12 +128,12 @@ cl_int on_clFlush(UNUSED const void *caller, cl_command_queue handle)
     if (!queue || options.mode == MODE_OFF)
         return real.clFlush(handle);
 
-    records_lock();
+    lock();
     if (options.audits)
         ledger_flush(queue);
     cl_int error = CL_SUCCESS;
     if (options.inserts && queue->driver->traits & RUNS_IN_FLUSH &&
-        (queue->gate || (records_starved && user_events_unset))) {
+        (queue->gate || (out_of_memory && user_events_unset))) {
         /* The driver would spin here on a user event that this thread may be about to set. */
         queue->held_back = true;
         graph_want(queue, queue->enqueued);

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "audit.h"
+#include "base/options.h"
 #include "graph.h"
-#include "options.h"
 
 /* Dead records rest a while before reuse, so that reports can still name their commands. */
 #define RESTING 16
@@ -15,7 +15,7 @@ static struct queue *live;
 static struct queue *spare, **spare_end = &spare;
 static unsigned spare_count, last_id;
 
-static struct queue *allocate(void)
+static struct queue *new_record(void)
 {
     KEEP_ERRNO;
     struct queue *queue = spare;
@@ -37,7 +37,7 @@ struct queue *queue_add(cl_command_queue handle, struct driver *driver, cl_conte
     if (queue) /* its last release went past us */
         queue_retire(queue);
 
-    queue = allocate();
+    queue = new_record();
     if (queue) {
         queue->key = handle;
         HASH_ADD_PTR(live, key, queue);
@@ -45,7 +45,7 @@ struct queue *queue_add(cl_command_queue handle, struct driver *driver, cl_conte
     if (!queue || !HASH_ADDED(queue)) {
         if (queue)
             queue_recycle(queue);
-        records_starved = true;
+        out_of_memory = true;
         return NULL;
     }
     queue->id = ++last_id;
@@ -56,7 +56,7 @@ struct queue *queue_add(cl_command_queue handle, struct driver *driver, cl_conte
     queue->failures = 0;
     queue->held_back = false;
     queue->fresh_polls = (struct streak){0};
-    bool careful = options.mode != MODE_FIX || options.audits || records_starved ||
+    bool careful = options.mode != MODE_FIX || options.audits || out_of_memory ||
                    driver->traits & RUNS_IN_FLUSH;
     queue->handle = handle;
     queue->plain = careful ? (void *)queue : handle;
@@ -88,9 +88,9 @@ struct queue *queue_find(cl_command_queue handle)
     if (at < QUEUE_CACHE) {
         queue = queue_cache[at];
     } else {
-        records_lock();
+        lock();
         queue = queue_lookup(handle);
-        records_unlock();
+        unlock();
         if (!queue)
             return NULL;
         at--;

@@ -3,8 +3,8 @@
 
 #include <link.h>
 
+#include "base/log.h"
 #include "life.h"
-#include "log.h"
 
 atomic_bool real_layered;
 static _Atomic(const void *) bound; /* an address in the loader */
@@ -37,6 +37,17 @@ union api loader = {{
 bool real_provides(const union api *table, enum api_call call)
 {
     return !module_is_ours((const void *)table->slot[call]);
+}
+
+bool module_offers_api(const void *address)
+{
+    return module_symbol(address, "clEnqueueNDRangeKernel") &&
+           module_symbol(address, "clGetPlatformIDs");
+}
+
+bool module_is_driver(const void *address)
+{
+    return module_symbol(address, "clIcdGetPlatformIDsKHR");
 }
 
 struct search {

@@ -1,8 +1,8 @@
 /* The timer looks at the active queues, so an enqueue never has to read a clock. */
 #include "timer.h"
 
+#include "base/options.h"
 #include "flush.h"
-#include "options.h"
 
 /* Returns the milliseconds until the queue should be looked at again, or 0 for never. */
 static uint64_t visit(struct queue *queue, uint64_t now)

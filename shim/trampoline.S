@@ -51,6 +51,8 @@ dlsym:
 dlsym:
     .cfi_startproc
     hint 34 /* bti c */
+    hint 25 /* paciasp */
+    .cfi_window_save
     stp x0, x1, [sp, #-32]!
     .cfi_adjust_cfa_offset 32
     str x30, [sp, #16]
@@ -61,6 +63,8 @@ dlsym:
     .cfi_restore x30
     ldp x0, x1, [sp], #32
     .cfi_adjust_cfa_offset -32
+    hint 29 /* autiasp */
+    .cfi_window_save
     br x16
     .cfi_endproc
 
@@ -75,6 +79,16 @@ dlsym:
 #endif
 
     .size dlsym, . - dlsym
+#endif
+
+/* The linker marks the library for branch protection only if every object is marked. The code
+ * above begins with a landing pad, and signs the return address that it keeps on the stack. */
+#ifdef __aarch64__
+    .section .note.gnu.property, "a"
+    .p2align 3
+    .word 4, 16, 5          /* the sizes of the name and the rest; NT_GNU_PROPERTY_TYPE_0 */
+    .asciz "GNU"
+    .word 0xc0000000, 4, 3, 0 /* GNU_PROPERTY_AARCH64_FEATURE_1_AND, its size, BTI | PAC; padding */
 #endif
 
     .section .note.GNU-stack, "", %progbits

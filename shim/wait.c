@@ -2,16 +2,15 @@
 #include "wait.h"
 
 #include "audit.h"
+#include "base/options.h"
 #include "calls.h"
 #include "extension.h"
 #include "flush.h"
-#include "options.h"
 #include "watch.h"
 
 /* The last steps before the driver takes over. */
 static void enter(struct waiting *wait, struct driver *driver, const struct command *call)
 {
-    finding_report();
     flush_due(call->call);
     watch_start(wait->watch);
     if (driver && driver->traits & RUNS_IN_FLUSH) {
@@ -25,7 +24,6 @@ static void leave(struct waiting *wait)
     if (wait->busy)
         wait->busy->busy--;
     watch_end(wait->watch);
-    finding_report();
 }
 
 void wait_begin(struct waiting *wait, struct queue *queue, const struct command *call,
@@ -88,7 +86,7 @@ cl_int on_clFinish(const void *caller, cl_command_queue handle)
     struct queue *queue = queue_find(handle);
     if (!queue || options.mode == MODE_OFF) {
         const struct driver *driver =
-            records_starved && options.inserts ? driver_of_queue(handle) : NULL;
+            out_of_memory && options.inserts ? driver_of_queue(handle) : NULL;
         return finish(driver, handle, driver != NULL);
     }
     const struct driver *driver = queue->driver;
@@ -96,21 +94,21 @@ cl_int on_clFinish(const void *caller, cl_command_queue handle)
     bool unsafe = options.inserts && driver->traits & UNSAFE_WAITS;
     struct command call = {"clFinish", site_capture(caller), NULL};
 
-    records_lock();
+    lock();
     if (runs && driver->busy && pthread_equal(driver->thread, pthread_self())) {
         /* With no loader in between, Oclgrind's clFlush is a call to our clFinish. */
-        records_unlock();
+        unlock();
         return real.clFinish(handle);
     }
     struct waiting wait;
     wait_begin(&wait, queue, &call, unsafe ? 0 : WAIT_IN_QUEUE);
     bool by_marker = unsafe || (options.inserts && !runs &&
                                 (queue->inserted > queue->finished || flush_overtakes(queue)));
-    records_unlock();
+    unlock();
 
     cl_int error = finish(driver, handle, by_marker);
 
-    records_lock();
+    lock();
     wait_end(&wait, error == CL_SUCCESS, 0);
     flush_and_unlock(call.call);
     return error;
@@ -160,16 +158,16 @@ cl_int on_clWaitForEvents(const void *caller, cl_uint count, const cl_event *eve
     struct command call = {"clWaitForEvents", site_capture(caller), NULL};
     extension_adopt(count, events);
 
-    records_lock();
+    lock();
     struct waiting wait = {.watch = watch_new(&call, count)};
     struct driver *driver = want_events(&wait, count, events);
     bool behind_user_event = options.audits && audit_wait_for_events(count, events, &call);
     enter(&wait, driver, &call);
-    records_unlock();
+    unlock();
 
     cl_int error = real.clWaitForEvents(count, events);
 
-    records_lock();
+    lock();
     if (wait.flush.queue)
         graph_flush_end(&wait.flush, error == CL_SUCCESS);
     for (cl_uint i = 0; error == CL_SUCCESS && i < count; i++) {
@@ -189,7 +187,7 @@ cl_int on_clMemBlockingFreeINTEL(const void *caller, cl_context context, void *p
 {
     struct driver *driver = driver_of_context(context);
     struct command call = {"clMemBlockingFreeINTEL", site_capture(caller), NULL};
-    records_lock();
+    lock();
     unsigned count = 0;
     for (const struct queue *queue = NULL; (queue = queue_next(queue));)
         count++;
@@ -200,12 +198,12 @@ cl_int on_clMemBlockingFreeINTEL(const void *caller, cl_context context, void *p
     if (context)
         graph_want_context(context);
     enter(&wait, driver, &call);
-    records_unlock();
+    unlock();
 
     cl_int error =
         extension_api(driver, API_clMemBlockingFreeINTEL)->clMemBlockingFreeINTEL(context, pointer);
 
-    records_lock();
+    lock();
     leave(&wait);
     flush_and_unlock(call.call);
     return error;

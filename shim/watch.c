@@ -50,13 +50,13 @@ static void report(struct stall *stall)
     stall->last_free = reports == FREE_REPORTS;
     stall->last = reports == MAX_REPORTS;
     struct diagnosis *diagnosis = hang_diagnose(stall);
-    records_unlock();
+    unlock();
     if (diagnosis && options.log >= LOG_WARN)
         hang_print(diagnosis);
     if (options.on_hang == HANG_ABORT)
         abort();
     free(diagnosis);
-    records_lock();
+    lock();
 }
 
 static void ended(const struct command *call, uint64_t since_ms, bool reported)
@@ -68,9 +68,9 @@ static void ended(const struct command *call, uint64_t since_ms, bool reported)
         longest_ms = waited_ms;
     if (reported) {
         worker_await(&watch_worker); /* so that the report comes first */
-        records_unlock();
+        unlock();
         hang_withdraw(call->call, this_thread(), waited_ms);
-        records_lock();
+        lock();
     }
 }
 

@@ -3,8 +3,8 @@
 
 #include <signal.h>
 
+#include "base/log.h"
 #include "life.h"
-#include "log.h"
 
 #define AWAIT_MS 5000
 
@@ -16,7 +16,7 @@ static void *run(void *argument)
 {
     struct worker *worker = argument;
     pthread_setname_np(pthread_self(), worker->name);
-    records_lock();
+    lock();
     worker->thread = pthread_self();
     while (!worker->stopped && !worker->parked) {
         worker->ticking = true;
@@ -28,11 +28,11 @@ static void *run(void *argument)
         bool idle = worker->parked = nap == 0;
         uint64_t deadline = now_ms() + (idle || nap > WORKER_NAP_MS ? WORKER_NAP_MS : nap);
         while (!worker->stopped && worker->parked == idle &&
-               records_wait(&worker->changed, deadline))
+               unlock_and_wait(&worker->changed, deadline))
             ;
     }
     worker->alive = worker->parked = false;
-    records_unlock();
+    unlock();
     return NULL;
 }
 
@@ -69,10 +69,10 @@ void worker_wake(struct worker *worker)
     if (worker->alive || worker->stopped)
         return;
     worker->alive = true;
-    records_condition_init(&worker->changed);
-    records_unlock();
+    lock_condition_init(&worker->changed);
+    unlock();
     bool started = start(worker);
-    records_lock();
+    lock();
     if (!started)
         worker->alive = false;
 }
@@ -82,7 +82,7 @@ void worker_await(struct worker *worker)
     if (!worker->ticking || pthread_equal(worker->thread, pthread_self()))
         return;
     uint64_t deadline = now_ms() + AWAIT_MS;
-    while (worker->ticking && records_wait(&worker->changed, deadline))
+    while (worker->ticking && unlock_and_wait(&worker->changed, deadline))
         ;
 }
 

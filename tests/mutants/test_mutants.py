@@ -1,5 +1,4 @@
-"""Shows that the tests can fail. `make mutants` builds the library without each rule in turn;
-`make test` only checks that the list still fits the source."""
+"""Shows that the tests can fail. `make mutants` builds the library without each rule in turn."""
 import os
 import shutil
 import sys
@@ -12,6 +11,7 @@ from rules import RULES
 CHOSEN = RULES if os.getenv("MUTATE") else {}
 
 
+@pytest.mark.skipif(not CHOSEN, reason="make mutants runs it")
 def test_each_removal_fits_the_source():
     assert not [rule for rule, (file, old, _, _) in RULES.items()
                 if (ROOT / "shim" / file).read_text().count(old) != 1]

@@ -1,5 +1,5 @@
 /* One table of variables, and one parser. */
-#include "options.h"
+#include "base/options.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -9,12 +9,13 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "log.h"
+#include "base/log.h"
 
 #define SPACES " \t\r\n"
 #define BOM "\xef\xbb\xbf"
 
-struct options options = {.log = LOG_WARN, .delay_ms = 10, .hang_after_ms = 30000};
+struct options options = {
+    .log = LOG_WARN, .delay_ms = 10, .hang_after_ms = 30000, .grace_ms = 1000};
 
 static const char *const modes[] = {"fix", "check", "eager", "off", NULL};
 static const char *const levels[] = {"quiet", "warn", "info", "trace", NULL};
@@ -38,6 +39,8 @@ static const struct variable {
      .most = 255, .scale = 1},
     {"CLAUTOFLUSH_HANG_AFTER", "seconds from 0 to 1000000, with up to 3 decimals",
      &options.hang_after_ms, .most = 1000000, .scale = 1000},
+    {"CLAUTOFLUSH_GRACE_MS", "a whole number from 0 to 1000000", &options.grace_ms, .most = 1000000,
+     .scale = 1},
     {"CLAUTOFLUSH_ON_HANG", "report or abort", &options.on_hang, .words = reactions},
     {"CLAUTOFLUSH_KERNEL_DIR", "a shorter path", .path = &options.kernel_dir},
 };

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "options.h"
+#include "base/options.h"
 
 /* A message under construction. The text is for people; in JSON it becomes the "message" field,
  * beside the others. */

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "real.h"
-#include "site.h"
+#include "base/module.h"
+#include "base/site.h"
 
 #define STACK_NEEDED (384 << 10)
 

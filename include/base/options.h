@@ -2,7 +2,7 @@
 #ifndef CLAUTOFLUSH_OPTIONS_H
 #define CLAUTOFLUSH_OPTIONS_H
 
-#include "base.h"
+#include "base/base.h"
 
 enum mode { MODE_FIX, MODE_CHECK, MODE_EAGER, MODE_OFF };
 enum log_level { LOG_QUIET, LOG_WARN, LOG_INFO, LOG_TRACE };
@@ -11,7 +11,8 @@ enum on_hang { HANG_REPORT, HANG_ABORT };
 
 struct options {
     unsigned mode, log, log_format, on_hang; /* the enums above */
-    unsigned delay_ms, hang_after_ms, error_exitcode;
+    unsigned delay_ms, hang_after_ms, grace_ms, error_exitcode;
+    unsigned dump_signal;              /* 0 for none */
     const char *log_file, *kernel_dir; /* absolute, or NULL */
 
     bool inserts; /* the mode lets the library flush */

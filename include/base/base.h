@@ -3,10 +3,12 @@
 #define CLAUTOFLUSH_BASE_H
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 #include <time.h>
 
 #define EXPORT __attribute__((visibility("default")))
@@ -34,6 +36,31 @@
 static inline void restore_errno(const int *kept)
 {
     errno = *kept;
+}
+
+/* The thread cannot be cancelled in the enclosing block. No OpenCL call is a cancellation point by
+ * contract, so the library must not make it one. */
+#define NO_CANCELLATION                                                                            \
+    UNUSED __attribute__((cleanup(restore_cancellation))) const int kept_cancellation =            \
+        disable_cancellation()
+
+static inline int disable_cancellation(void)
+{
+    int state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    return state;
+}
+
+static inline void restore_cancellation(const int *state)
+{
+    pthread_setcancelstate(*state, NULL);
+}
+
+/* The part after the last slash. musl has only POSIX's basename, which may change its argument. */
+static inline const char *file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
 static inline uint64_t now_ms(void)

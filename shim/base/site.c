@@ -1,5 +1,5 @@
 /* Captures call sites cheaply, and resolves them only for a report. */
-#include "site.h"
+#include "base/site.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -8,7 +8,9 @@
 #include <execinfo.h>
 #endif
 
-#include "records.h"
+#include "base/lock.h"
+#include "base/module.h"
+#include "base/table.h"
 
 #define DEPTH 10
 #define OWN_FRAMES 8 /* room for those of ours above the caller's */
@@ -19,6 +21,15 @@ struct stack {
 };
 
 static struct stack *stacks;
+
+void site_start(void)
+{
+}
+
+call_site site_unwind(UNUSED struct symbols *symbols, const struct anchor *anchor)
+{
+    return anchor->return_address;
+}
 
 call_site site_capture_stack(const void *caller)
 {
@@ -34,7 +45,7 @@ call_site site_capture_stack(const void *caller)
 #endif
 
     struct stack *stack;
-    records_lock();
+    lock();
     HASH_FIND(hh, stacks, frames, sizeof frames, stack);
     if (!stack && (stack = calloc(1, sizeof *stack))) {
         memcpy(stack->frames, frames, sizeof frames);
@@ -44,7 +55,7 @@ call_site site_capture_stack(const void *caller)
             stack = NULL;
         }
     }
-    records_unlock();
+    unlock();
     return stack;
 }
 
@@ -102,7 +113,7 @@ static void demangle(struct place *place)
 
 void site_resolve(struct symbols *symbols, call_site site, struct place *place)
 {
-    const struct stack *stack = options.audits ? site : NULL;
+    const struct stack *stack = module_of(site) ? NULL : site;
     bool own = false;
     for (int i = 0; stack && !own && i < DEPTH && stack->frames[i]; i++)
         own = resolve(symbols, stack->frames[i], place);
@@ -120,7 +131,7 @@ void place_text(struct message *message, const struct place *place)
     if (place->line)
         message_text(message, "%s:%d%s", place->file, place->line, *place->function ? " in " : " ");
     message_text(message, "%s%s(%s+0x%" PRIxPTR ")", place->function, *place->function ? " " : "",
-                 basename(place->module), place->offset);
+                 file_name(place->module), place->offset);
 }
 
 void place_json(struct message *message, const char *key, const struct place *place)

@@ -2,18 +2,32 @@
 #ifndef CLAUTOFLUSH_SITE_H
 #define CLAUTOFLUSH_SITE_H
 
-#include "log.h"
+#include "base/log.h"
 
-/* A return address; or, when findings are wanted, a short stack, which can see past wrapper
- * libraries. Equal places give equal pointers. NULL is an unknown place. */
+/* A return address; or a short stack, which can see past wrapper libraries. Equal places give equal
+ * pointers. NULL is an unknown place. */
 typedef const void *call_site;
+
+/* At the program's first OpenCL call, where the loader takes the dynamic linker's lock too. */
+void site_start(void);
 
 call_site site_capture_stack(const void *caller);
 
+/* A stack if findings are wanted, and otherwise just the return address. */
 static inline call_site site_capture(const void *caller)
 {
     return options.audits ? site_capture_stack(caller) : caller;
 }
+
+/* The registers of the program's frame at a call into the library. While that call lasts, another
+ * thread can unwind the stack from them. */
+struct anchor {
+    const void *return_address, *stack_pointer, *frame_pointer;
+};
+
+#define ANCHOR                                                                                     \
+    ((struct anchor){__builtin_return_address(0), __builtin_dwarf_cfa(),                           \
+                     *(void **)__builtin_frame_address(0)})
 
 /* Strings are empty, and the line is 0, where they are not known. */
 struct place {
@@ -30,6 +44,10 @@ void symbols_close(struct symbols *symbols);
  * If it rejects all, returns false and leaves the outermost. */
 bool symbols_find(struct symbols *symbols, const void *address, struct place *place,
                   bool (*skip)(const struct place *));
+
+/* The stack of a thread that is still inside the anchor's call; or just its return address. It is
+ * safe, though the result may be wrong, if the thread has left. */
+call_site site_unwind(struct symbols *symbols, const struct anchor *anchor);
 
 void site_resolve(struct symbols *symbols, call_site site, struct place *place);
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "log.h"
+#include "base/log.h"
 
 /* The length of the well-formed UTF-8 sequence at s (RFC 3629), or 0. */
 static int utf8_length(const unsigned char *s)

@@ -1,5 +1,5 @@
 /* Delivers a message to the log file or stderr without disturbing the program. */
-#include "log.h"
+#include "base/log.h"
 
 #include <fcntl.h>
 #include <limits.h>

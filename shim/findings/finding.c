@@ -1,62 +1,38 @@
 /* Words the findings, once per pair of call sites, and the summary. */
-#include "finding.h"
+#include "findings/finding.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "flush.h"
-#include "kernels.h"
+#include "base/lock.h"
+#include "base/memory.h"
+#include "base/table.h"
 
 static const char *const ids[] = {"unflushed-dependency", "unflushed-poll", "unflushed-callback"};
 
 /* A pair of stacks. Several may turn out to be the same pair of lines. */
 struct sighting {
+    struct job job;
     struct sighting_key {
         const char *id, *owed_call, *needing_call;
         call_site owed, needing;
     } key;
     enum finding_kind kind;
     unsigned owed_queue, waiting_queue;
-    struct kernel_info kernel;
+    char kernel[128];
     uint64_t count, fingerprint;
     struct sighting *first; /* the one that was printed for these lines; NULL until resolved */
-    struct sighting *pending_next;
     UT_hash_handle hh;
 };
 
 _Atomic uint64_t finding_count;
-struct sighting *finding_pending;
 static struct sighting *sightings;
-
-void finding_add(enum finding_kind kind, const struct need *owed, const struct queue *waiting,
-                 const struct command *call)
-{
-    KEEP_ERRNO;
-    finding_count++;
-    struct sighting_key key = {ids[kind], owed->command.call, call->call, owed->command.site,
-                               call->site};
-    struct sighting *sighting;
-    HASH_FIND(hh, sightings, &key, sizeof key, sighting);
-    if (sighting) {
-        sighting->count++;
-        return;
-    }
-    if (!(sighting = records_allocate(sizeof *sighting)))
-        return;
-    *sighting = (struct sighting){key, kind, owed->queue->id, waiting->id, .count = 1};
-    kernels_describe(owed->command.kernel, &sighting->kernel);
-    HASH_ADD(hh, sightings, key, sizeof key, sighting);
-    if (HASH_ADDED(sighting))
-        LL_APPEND2(finding_pending, sighting, pending_next);
-    else
-        free(sighting);
-}
 
 /* The same for every run of one build, wherever that is installed. */
 static uint64_t hash_place(uint64_t hash, const char *call, const struct place *place)
 {
     uint64_t number = place->line ? (uint64_t)place->line : place->offset;
-    hash = hash_text(hash_text(hash, call), basename(place->line ? place->file : place->module));
+    hash = hash_text(hash_text(hash, call), file_name(place->line ? place->file : place->module));
     return hash_bytes(hash, &number, sizeof number);
 }
 
@@ -99,8 +75,7 @@ static void print(const struct sighting *sighting, const struct place places[2])
         message_text(&message, "an event is %s, but queue %u was not flushed",
                      sighting->kind == UNFLUSHED_POLL ? "polled" : "awaited by callback", owed);
     put_fingerprint(&message, sighting);
-    put_side(&message, "unflushed", sighting->key.owed_call, owed, sighting->kernel.name,
-             &places[0]);
+    put_side(&message, "unflushed", sighting->key.owed_call, owed, sighting->kernel, &places[0]);
     put_side(&message, "needed_by", sighting->key.needing_call, sighting->waiting_queue, NULL,
              &places[1]);
     message_line(&message, "  Add clFlush(queue %u) after the %s at ", owed,
@@ -117,29 +92,50 @@ static struct sighting *first_like(struct sighting *sighting)
     return sighting;
 }
 
-void finding_print_pending(void)
+static void resolve_and_print(struct job *job)
+{
+    struct sighting *sighting = (struct sighting *)job;
+    const struct sighting_key *key = &sighting->key;
+    struct place places[2];
+    struct symbols *symbols = symbols_open();
+    site_resolve(symbols, key->owed, &places[0]);
+    site_resolve(symbols, key->needing, &places[1]);
+    symbols_close(symbols);
+
+    lock();
+    uint64_t hash = hash_place(hash_text(HASH_START, key->id), key->owed_call, &places[0]);
+    sighting->fingerprint = hash_place(hash, key->needing_call, &places[1]);
+    sighting->first = first_like(sighting);
+    unlock();
+    if (sighting->first == sighting)
+        print(sighting, places);
+}
+
+void finding_add(const struct finding *finding)
 {
     KEEP_ERRNO;
-    for (struct sighting *sighting; (sighting = finding_pending);) {
-        finding_pending = sighting->pending_next;
-        const struct sighting_key *key = &sighting->key;
-        struct place places[2];
-        records_unlock();
-        struct symbols *symbols = symbols_open();
-        site_resolve(symbols, key->owed, &places[0]);
-        site_resolve(symbols, key->needing, &places[1]);
-        symbols_close(symbols);
-        records_lock();
-
-        uint64_t hash = hash_place(hash_text(HASH_START, key->id), key->owed_call, &places[0]);
-        sighting->fingerprint = hash_place(hash, key->needing_call, &places[1]);
-        sighting->first = first_like(sighting);
-        if (sighting->first == sighting) {
-            records_unlock();
-            print(sighting, places);
-            records_lock();
-        }
+    if (finding->kind > UNFLUSHED_CALLBACK)
+        return;
+    finding_count++;
+    const struct finding_side *owed = &finding->unflushed, *needing = &finding->needed_by;
+    struct sighting_key key = {ids[finding->kind], owed->call, needing->call, owed->site,
+                               needing->site};
+    struct sighting *sighting;
+    HASH_FIND(hh, sightings, &key, sizeof key, sighting);
+    if (sighting) {
+        sighting->count++;
+        return;
     }
+    if (!(sighting = allocate(sizeof *sighting)))
+        return;
+    *sighting = (struct sighting){
+        {resolve_and_print, NULL}, key, finding->kind, owed->queue, needing->queue, .count = 1};
+    snprintf(sighting->kernel, sizeof sighting->kernel, "%s", finding->kernel);
+    HASH_ADD(hh, sightings, key, sizeof key, sighting);
+    if (HASH_ADDED(sighting))
+        lock_defer(&sighting->job);
+    else
+        free(sighting);
 }
 
 static void put_counts(struct message *message)
@@ -161,14 +157,13 @@ static void put_counts(struct message *message)
     message_close(message, ']');
 }
 
-static bool begin_summary(struct message *message, bool saw_opencl)
+static bool begin_summary(struct message *message, bool saw_opencl, uint64_t flushes)
 {
     if (options.log < (finding_count ? LOG_WARN : LOG_INFO) || !message_begin(message, "summary"))
         return false;
     unsigned distinct = 0;
     for (const struct sighting *sighting = sightings; sighting; sighting = sighting->hh.next)
         distinct += sighting->first == sighting;
-    uint64_t flushes = flush_count;
     if (saw_opencl)
         message_text(message, "%u finding%s, %" PRIu64 " flush%s inserted", distinct,
                      distinct == 1 ? "" : "s", flushes, flushes == 1 ? "" : "es");
@@ -181,21 +176,24 @@ static bool begin_summary(struct message *message, bool saw_opencl)
     return true;
 }
 
-void finding_summary(void)
+void finding_summary(uint64_t inserted_flushes)
 {
     struct message message;
-    finding_report();
-    if (begin_summary(&message, true)) {
-        records_unlock();
+    lock();
+    bool begun = begin_summary(&message, true, inserted_flushes);
+    unlock();
+    if (begun)
         message_send(&message);
-        records_lock();
-    }
+}
+
+void finding_start(void)
+{
 }
 
 void finding_summary_unused(void)
 {
     struct message message;
-    if (begin_summary(&message, false))
+    if (begin_summary(&message, false, 0))
         message_send(&message);
 }
 
@@ -203,6 +201,5 @@ void finding_summary_unused(void)
 void finding_after_fork(void)
 {
     HASH_CLEAR(hh, sightings);
-    finding_pending = NULL;
     finding_count = 0;
 }

@@ -1,0 +1,60 @@
+/* The library's one mutex.
+ *
+ * It is never held across a call into the driver, the dynamic linker or the log, nor at a
+ * cancellation point: callbacks run inside driver calls and call back in. A function that is called
+ * with the lock held never drops it. If it needs something done that cannot be done under the lock,
+ * it defers a job, which unlock() runs. */
+#ifndef CLAUTOFLUSH_BASE_LOCK_H
+#define CLAUTOFLUSH_BASE_LOCK_H
+
+#include <pthread.h>
+
+#include "base/base.h"
+
+struct job {
+    void (*run)(struct job *job); /* called unlocked; it may free the job or defer it again */
+    struct job *next;
+};
+
+extern HIDDEN pthread_mutex_t lock_mutex;
+extern HIDDEN struct job *lock_jobs; /* empty whenever the lock is free */
+
+/* With the lock held: this thread's next unlock() runs the job. Jobs run in order, with
+ * cancellation off, and leave errno alone. */
+void lock_defer(struct job *job);
+
+void unlock_and_run_jobs(void);
+
+static inline void lock(void)
+{
+    pthread_mutex_lock(&lock_mutex);
+}
+
+static inline void unlock(void)
+{
+    if (LIKELY(!lock_jobs))
+        pthread_mutex_unlock(&lock_mutex);
+    else
+        unlock_and_run_jobs();
+}
+
+/* For exit and fork, which a signal handler may call while its own thread holds the lock. Returns
+ * false, without the lock, after a second or two. */
+bool lock_or_give_up(void);
+
+/* Unlocks until the condition is notified or the deadline, in now_ms() time, and locks again. It
+ * may return early, so call it in a loop, and only where the records are free to change. Returns
+ * false after the deadline. */
+bool unlock_and_wait(pthread_cond_t *condition, uint64_t deadline_ms);
+void lock_condition_init(pthread_cond_t *condition);
+
+static inline void lock_notify(pthread_cond_t *condition)
+{
+    pthread_cond_broadcast(condition);
+}
+
+/* In a forked child: frees the lock. Returns false if another thread held it at the fork, in which
+ * case all that it guards may be half changed. */
+bool lock_after_fork(void);
+
+#endif
