@@ -14,7 +14,8 @@ class Scenario:
     timer: bool = False
 
 
-ACROSS = "sim rusticl"
+# The names are those of harness.driver_names.
+ACROSS = "sim old-rusticl"
 IN_MEMORY = "sim rusticl oclgrind"
 POLLING = "sim rusticl clover oclgrind"
 
@@ -30,7 +31,7 @@ SCENARIOS = {
     "blocking_read_behind_consumer": Scenario("a", ACROSS),
     "blocking_map": Scenario("a", ACROSS),
     "wait_for_consumer": Scenario("a", ACROSS),
-    "wait_for_consumer_and_producer": Scenario("a b", "rusticl"),
+    "wait_for_consumer_and_producer": Scenario("a b", "old-rusticl"),
     "chain": Scenario("a b c d e f", ACROSS),
     "cycle": Scenario("a b", ACROSS),
     "released_events": Scenario("a b", ACROSS),
@@ -41,7 +42,7 @@ SCENARIOS = {
     "fill_task_and_copy": Scenario("a b c", ACROSS),
 
     "poll_consumer": Scenario("a b", POLLING),
-    "poll_end_time": Scenario("d", "sim clover"),
+    "poll_end_time": Scenario("d", "sim clover", breaks="rusticl"),  # Rusticl 26.2 hangs, 25.0 not
     "callback": Scenario("a b", IN_MEMORY),
     "callback_enqueues": Scenario("a b", IN_MEMORY),
     "flush_consumer": Scenario("a", ACROSS),
@@ -55,15 +56,17 @@ SCENARIOS = {
     "flush_then_open_gate": Scenario("a", "clover oclgrind"),
     "callback_behind_gate": Scenario("a a b b", IN_MEMORY),
 
-    "finish_after_own_flush": Scenario("", breaks="rusticl"),
+    "finish_after_own_flush": Scenario("", breaks="old-rusticl"),
     "finish_after_inserted_flush": Scenario("a"),
     "poll_after_blocking_read": Scenario("", "clover"),
     "sleep_then_finish": Scenario(None, timer=True),
-    "enqueue_beside_finish": Scenario(None, breaks="rusticl"),
-    "enqueue_beside_blocking_read": Scenario(None, breaks="rusticl"),
-    "flush_in_callback_during_finish": Scenario("a", breaks="rusticl"),
+    "enqueue_beside_finish": Scenario(None, breaks="old-rusticl"),
+    "enqueue_beside_blocking_read": Scenario(None, breaks="old-rusticl"),
+    "flush_in_callback_during_finish": Scenario("a", breaks="old-rusticl"),
     "two_callbacks": Scenario("a"),
     "query_behind_gate": Scenario("a a"),
+    "callback_before_opening_gate": Scenario(None),
+    "sleep_behind_gate": Scenario(None, timer=True),
     "event_outlives_queue": Scenario(""),
 
     "correct_pipeline": Scenario(""),

@@ -50,7 +50,8 @@ def require(present, what):
 
 def plain_environment(driver):
     """Selects the driver, and leaves out the caller's variables that would change a test."""
-    inherited = ("CLAUTOFLUSH_", "OCL_ICD_", "OPENCL_", "LD_PRELOAD", "SIM_", "MAKE", "MFLAGS")
+    inherited = ("CLAUTOFLUSH_", "OCL_ICD_", "OPENCL_", "LD_PRELOAD", "SIM_", "STAGE_", "MAKE",
+                 "MFLAGS")
     result = {k: v for k, v in os.environ.items() if not k.startswith(inherited)}
     if driver:
         result.update(DRIVER_SETTINGS.get(driver, {}), OCL_ICD_VENDORS=str(ICDS[driver]))
@@ -60,9 +61,8 @@ def plain_environment(driver):
 @functools.cache
 def driver_version(driver):
     """A real driver's version as a tuple of numbers, or None if it offers no device here."""
-    if not ICDS[driver].exists():
+    if not ICDS[driver].exists() or not shutil.which("clinfo"):
         return None
-    require(shutil.which("clinfo"), "clinfo")
     if driver == "xrt":  # It looks for its parts in $XILINX_XRT/lib.
         XRT_HOME.mkdir(parents=True, exist_ok=True)
         with contextlib.suppress(FileExistsError):
@@ -77,6 +77,7 @@ def offered(driver):
     """Debian 12 has every driver, so in CI there a missing one fails the test."""
     if driver == "sim" or driver_version(driver):
         return True
+    require(shutil.which("clinfo"), "clinfo")
     if os.environ.get("CI") and "VERSION_CODENAME=bookworm" in Path("/etc/os-release").read_text():
         pytest.fail(f"the driver {driver} is not installed, or has no device")
     return False
@@ -89,9 +90,8 @@ def require_driver(driver):
 
 def driver_names(driver):
     """What a control may call the driver. Up to 23.3, Rusticl had faults that it has since lost."""
-    require_driver(driver)
-    old = driver == "rusticl" and driver_version(driver) < (23, 3)
-    return {driver, "old-rusticl"} if old else {driver}
+    version = driver == "rusticl" and driver_version(driver)
+    return {driver, "old-rusticl"} if version and version < (23, 3) else {driver}
 
 
 def environment(driver="sim", preload=True, env=None, **options):

@@ -1,13 +1,19 @@
 """Each scenario on each driver, with the library and without."""
+import signal
 import subprocess
 
 import pytest
 
 from expected import PROGRAM, SCENARIOS, assert_right
-from harness import REAL_DRIVERS, SIM_DEADLOCK, assert_hangs, run
+from harness import REAL_DRIVERS, SIM_DEADLOCK, assert_hangs, driver_names, run
 
 every_scenario = pytest.mark.parametrize("name", SCENARIOS)
 ERRORS = {"invalid_arguments", "errors_of_1_1", "errno_is_kept"}
+NEED_KERNELS = {"fill_task_and_copy"}
+NEED_DATA = {
+    "blocking_map", "failed_read_flushes_nothing", "transfer_then_compute", "flush_consumer",
+    "release_consumer", "spin_on_memory", "wait_for_gate", "finish_behind_gate",
+    "poll_after_blocking_read", "correct_after_failed_enqueue"}
 
 
 def without_timer(name):
@@ -41,19 +47,44 @@ def test_on_a_real_driver(name, driver):
 
 @pytest.mark.parametrize("name, driver", [
     (name, driver) for name, scenario in SCENARIOS.items() for driver in ["sim", *REAL_DRIVERS]
-    if driver not in scenario.breaks.split()])
+    if driver_names(driver).isdisjoint(scenario.breaks.split())])
 def test_control(name, driver):
-    if driver in SCENARIOS[name].hangs.split():
+    if driver_names(driver) & set(SCENARIOS[name].hangs.split()):
         assert_hangs([PROGRAM, name], "ready\n", driver=driver, preload=False)
     else:
         assert_right(run([PROGRAM, name], driver=driver, preload=False))
 
 
-@pytest.mark.parametrize("name", [
-    "marker_of_1_1", "finish_after_own_flush", "enqueue_beside_finish"])
-def test_control_of_a_fault_that_is_a_race_on_the_real_driver(name):
-    result = run([PROGRAM, name], env={"SIM_AS": "rusticl", "SIM_LAG_MS": 60000}, preload=False)
-    assert result.status != 0
+@pytest.mark.parametrize("name, like, status, sign", [
+    ("marker_of_1_1", "rusticl", -signal.SIGABRT, "clEnqueueWaitForEvents: not implemented"),
+    ("finish_after_own_flush", "rusticl", 1, "expected fetched == expected"),
+    ("enqueue_beside_finish", "rusticl", SIM_DEADLOCK, "clFinish can never end"),
+    ("enqueue_beside_blocking_read", "rusticl", SIM_DEADLOCK, "clEnqueueReadBuffer can never end"),
+    ("wait_for_consumer_and_producer", "rusticl", SIM_DEADLOCK, "clWaitForEvents can never end"),
+    ("flush_then_open_gate", "clover", SIM_DEADLOCK, "clGetEventInfo can never end"),
+    ("flush_then_open_gate", "oclgrind", SIM_DEADLOCK, "clFlush can never end"),
+    ("correct_callback", "oclgrind", SIM_DEADLOCK, "a wait outside OpenCL can never end")])
+def test_control_of_one_drivers_fault(name, like, status, sign):
+    """These hold on a system that lacks the driver, and where the real fault is a race."""
+    result = run([PROGRAM, name], env={"SIM_AS": like, "SIM_LAG_MS": 60000}, preload=False)
+    assert result.status == status and sign in result.out + result.err, result
+    assert result.out.startswith("ready\n")
+
+
+@every_scenario
+@pytest.mark.parametrize("work", ["transfers", "markers"])
+def test_on_a_device_that_builds_no_kernels(name, work):
+    result = run([PROGRAM, name], env={"STAGE_WORK": work}, **without_timer(name))
+    if name in NEED_KERNELS or (work == "markers" and name in NEED_DATA):
+        assert (result.status, result.out) == (77, "ready\nskipped\n")
+    else:
+        assert_right(result)
+
+
+@pytest.mark.parametrize("work", ["transfers", "markers"])
+@pytest.mark.parametrize("name", ["blocking_read", "poll_consumer", "callback_opens_gate"])
+def test_control_without_kernels(name, work):
+    assert_hangs([PROGRAM, name], "ready\n", env={"STAGE_WORK": work}, preload=False)
 
 
 def test_finish_is_safe_on_an_unknown_driver_that_forgets():

@@ -21,12 +21,13 @@ SCENARIO(finish_after_inserted_flush)
     marker(b, many_steps(a));
     flush(b);
     CL(clFinish(a));
-    EXPECT(fetched == expected);
+    stage_check();
     CL(clFinish(b));
 }
 
 SCENARIO(poll_after_blocking_read)
 {
+    needs(TRANSFERS);
     cl_event read;
     step(a, NULL);
     CL(clEnqueueReadBuffer(a, data, CL_TRUE, 0, sizeof fetched, (void *)&fetched, 0, NULL, &read));
@@ -97,6 +98,28 @@ SCENARIO(query_behind_gate)
 {
     cl_event gate = new_gate();
     EXPECT(status_of(fetch(a, step(a, gate))) > CL_COMPLETE);
+    CL(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL(clFinish(a));
+}
+
+/* Where clFlush waits for the queue's work, a flush for the callback would never return. */
+SCENARIO(callback_before_opening_gate)
+{
+    static atomic_int calls;
+    cl_event gate = new_gate();
+    CL(clSetEventCallback(fetch(a, step(a, gate)), CL_COMPLETE, count_call, &calls));
+    CL(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL(clFinish(a));
+    AWAIT(calls);
+}
+
+/* Nor would the timer's, which may then keep the queue locked. */
+SCENARIO(sleep_behind_gate)
+{
+    cl_event gate = new_gate();
+    step(a, gate);
+    usleep(50000);
+    fetch(a, NULL);
     CL(clSetUserEventStatus(gate, CL_COMPLETE));
     CL(clFinish(a));
 }

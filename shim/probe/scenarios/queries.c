@@ -40,6 +40,7 @@ SCENARIO(callback_enqueues)
 
 SCENARIO(flush_consumer)
 {
+    needs(TRANSFERS);
     marker(c, NULL);
     fetch(b, step(a, NULL));
     flush(b);
@@ -48,6 +49,7 @@ SCENARIO(flush_consumer)
 
 SCENARIO(release_consumer)
 {
+    needs(TRANSFERS);
     fetch(b, step(a, NULL));
     CL(clReleaseCommandQueue(b));
     AWAIT(fetched == expected);
@@ -56,6 +58,7 @@ SCENARIO(release_consumer)
 /* Only the timer can help. */
 SCENARIO(spin_on_memory)
 {
+    needs(TRANSFERS);
     fetch(b, step(a, NULL));
     AWAIT(fetched == expected);
 }

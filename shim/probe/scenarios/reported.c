@@ -47,6 +47,7 @@ SCENARIO(marker_of_1_1)
 
 SCENARIO(transfer_then_compute)
 {
+    needs(TRANSFERS);
     cl_command_queue compute = new_queue(CL_QUEUE_PROFILING_ENABLE);
     cl_mem other = clCreateBuffer(context, CL_MEM_READ_WRITE, sizeof(cl_uint), NULL, NULL);
     cl_event first = store(a, NULL), second;

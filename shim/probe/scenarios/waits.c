@@ -22,6 +22,7 @@ SCENARIO(blocking_read_behind_consumer)
 
 SCENARIO(blocking_map)
 {
+    needs(TRANSFERS);
     cl_event done = step(a, NULL);
     cl_uint *word =
         clEnqueueMapBuffer(b, data, CL_TRUE, CL_MAP_READ, 0, sizeof *word, 1, &done, NULL, NULL);
@@ -93,6 +94,7 @@ SCENARIO(producer_on_another_thread)
 
 SCENARIO(failed_read_flushes_nothing)
 {
+    needs(TRANSFERS);
     cl_event done = step(a, NULL);
     cl_uint word;
     EXPECT(clEnqueueReadBuffer(a, data, CL_TRUE, 64, sizeof word, &word, 0, NULL, NULL) ==
@@ -109,6 +111,7 @@ SCENARIO(retained_producer)
 
 SCENARIO(fill_task_and_copy)
 {
+    needs(KERNELS);
     cl_event filled, ran, copied;
     expected = 5;
     CL(clEnqueueFillBuffer(a, data, &(cl_uint){5}, sizeof expected, 0, sizeof expected, 0, NULL,

@@ -11,6 +11,7 @@ static void *open_when_fetched(void *gate)
 /* No event links the gate to the queue whose work opens it. */
 SCENARIO(wait_for_gate)
 {
+    needs(TRANSFERS);
     cl_event gate = new_gate();
     fetch(a, step(a, NULL));
     pthread_t opener = spawn(open_when_fetched, gate);
@@ -20,6 +21,7 @@ SCENARIO(wait_for_gate)
 
 SCENARIO(finish_behind_gate)
 {
+    needs(TRANSFERS);
     cl_event gate = new_gate();
     fetch(a, step(a, NULL));
     marker(b, gate);

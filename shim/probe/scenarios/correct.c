@@ -59,6 +59,7 @@ SCENARIO(correct_by_release)
 /* The failed command's wait list must leave no trace. */
 SCENARIO(correct_after_failed_enqueue)
 {
+    needs(TRANSFERS);
     cl_event unneeded = marker(a, NULL);
     cl_uint word;
     EXPECT(clEnqueueReadBuffer(b, data, CL_FALSE, 64, sizeof word, &word, 1, &unneeded, NULL) ==
