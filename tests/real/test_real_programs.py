@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, assert_hangs, require, run
+from harness import BUILD, assert_hangs, driver_names, require, run
 
 # What goes wrong here is a race, so `make soak` repeats each run.
 repeated = pytest.mark.parametrize("attempt", range(int(os.environ.get("REAL_RUNS", "1"))))
@@ -91,6 +91,10 @@ def test_forgetful_program_is_cured(program, delay_ms, attempt):
     assert (result.status, result.out) == (0, "waiting\nright\n"), result.err
 
 
-@forgetful
-def test_forgetful_program_hangs_bare(program):
-    assert_hangs(program(), "waiting\n", driver="rusticl", preload=False)
+@pytest.mark.parametrize("program, hangs_on", [
+    (pyopencl_fetch, "old-rusticl"), (boost_then, "rusticl")])
+def test_forgetful_program_bare(program, hangs_on):
+    if hangs_on in driver_names("rusticl"):
+        assert_hangs(program(), "waiting\n", driver="rusticl", preload=False)
+    else:
+        assert run(program(), driver="rusticl", preload=False).out == "waiting\nright\n"
