@@ -10,14 +10,18 @@ fi
 unset OCL_ICD_FILENAMES
 export OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe LP_CL=1
 
-echo "The program writes on one queue and computes on another, and does not flush the first."
-printf '\n$ %s transfer_then_compute\n' "$scenario"
-timeout 5 "$scenario" transfer_then_compute
-case $? in
-124) echo "(it hangs, and was stopped after 5 s)" ;;
-0) echo "(no hang: this version of Rusticl flushes the first queue itself)" ;;
-*) exit 1 ;;
-esac
+# Every Rusticl so far hangs on this. Newer ones flush for a wait across queues by themselves.
+name=poll_read_after_flush
 
-printf '\n$ %s -v %s transfer_then_compute\n' "$launcher" "$scenario"
-exec timeout 60 "$launcher" -v "$scenario" transfer_then_compute
+echo "The program flushes its kernel, enqueues a read, and polls for the read without a flush."
+printf '\n$ %s %s\n' "$scenario" $name
+timeout 5 "$scenario" $name
+status=$?
+if [ $status != 124 ]; then
+    echo "demo: the program was meant to hang, but ended with status $status" >&2
+    exit 1
+fi
+echo "(it hangs, and was stopped after 5 s)"
+
+printf '\n$ %s -v %s %s\n' "$launcher" "$scenario" $name
+exec timeout 60 "$launcher" -v "$scenario" $name

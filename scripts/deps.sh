@@ -15,6 +15,9 @@ tests="$lint $loader $drivers $cxx $programs $pytest dpkg-dev libdw1 musl-tools"
 cross='gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf gcc-i686-linux-gnu libc6-dev-arm64-cross
     libc6-dev-armhf-cross libc6-dev-i386-cross qemu-user'
 
+# Drivers that some releases do not have. The tests skip those that are absent.
+optional='libxrt1 oclgrind'
+
 # Beyond the build, which every goal needs.
 packages_for() {
     case $1 in
@@ -57,7 +60,25 @@ for package in $wanted; do
     *) missing="$missing $package" ;;
     esac
 done
-[ -n "$missing" ] || exit 0
+
+offered() {
+    [ -n "$(apt-cache madison "$1")" ]
+}
+
+# Before its first update apt offers nothing at all, which says nothing of the release.
+leave_out_unoffered() {
+    kept=
+    for package in $missing; do
+        case " $optional " in
+        *" $package "*) if offered make && ! offered "$package"; then continue; fi ;;
+        esac
+        kept="$kept $package"
+    done
+    missing=$kept
+    [ -n "$missing" ] || exit 0
+}
+
+leave_out_unoffered
 
 sudo=
 if [ "$(id -u)" != 0 ]; then
@@ -69,8 +90,9 @@ apt_get() {
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 "$@"
 }
 
-echo "deps: installing$missing"
 # One broken third-party source fails the update, though the packages can still be had.
 apt_get update || echo "deps: apt-get update failed; trying the lists at hand" >&2
+leave_out_unoffered
+echo "deps: installing$missing"
 # shellcheck disable=SC2086 # split into words
 apt_get install -y --no-install-recommends $missing

@@ -16,6 +16,7 @@ class Machine:
         self.mock("id", "echo 0")
         self.mock("dpkg-query", 'cat "$PATH/status"')
         self.mock("apt-get", 'echo "$DEBIAN_FRONTEND $*" >>"$PATH/calls"')
+        self.mock("apt-cache", 'echo "$2 | 1.0"')
         self.has()
 
     def mock(self, name, script):
@@ -70,6 +71,27 @@ def test_a_goal_gets_what_it_needs_and_then_nothing(machine, goal, needed, unnee
     machine.mock("id", "echo 1000")
     result = machine.deps(goal)
     assert (result.status, result.out, result.err, machine.calls) == (0, "", "", [])
+
+
+def test_the_demo_gets_what_names_source_lines(machine):
+    assert "libdw1" in machine.installs("demo")
+
+
+@pytest.mark.parametrize("has_lists", ["true", 'test -s "$PATH/calls"'], ids=["before", "after"])
+def test_a_driver_that_the_release_lacks_is_left_out(machine, has_lists):
+    machine.mock("apt-cache", f'if {has_lists} && [ $2 != oclgrind ]; then echo "$2 | 1.0"; fi')
+    packages = machine.installs("test")
+    assert "libxrt1" in packages and "oclgrind" not in packages
+
+    machine.has(*packages)
+    assert machine.deps("test").status == 0
+    assert not any("install" in call for call in machine.calls)
+    assert len(machine.calls) == (0 if has_lists == "true" else 1)
+
+
+def test_any_other_package_that_the_release_lacks_is_left_to_apt_to_refuse(machine):
+    machine.mock("apt-cache", 'if [ $2 != ffmpeg ]; then echo "$2 | 1.0"; fi')
+    assert "ffmpeg" in machine.installs("test")
 
 
 def test_goals_add_up(machine):
