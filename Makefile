@@ -37,11 +37,6 @@ $(BUILD)/shim/%.o: shim/%.S include/lookup.h include/base/dlsym.h | after-deps
 	@mkdir -p $(@D)
 	$(CC) $(SHIM_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-$(LAUNCHER): scripts/clautoflush.sh Makefile
-	@mkdir -p $(@D)
-	sed 's/@VERSION@/$(VERSION)/' $< >$@
-	chmod +x $@
-
 # Installs what the other goals on the command line need. Even under -j, it comes before them.
 deps:
 	scripts/deps.sh $(filter-out deps,$(MAKECMDGOALS))

@@ -20,7 +20,7 @@ DESTDIR=$root PREFIX=/usr BINDIR=/usr/bin LIBDIR=$libdir MANDIR=/usr/share/man \
     scripts/install.sh "$build/libclautoflush.so" "$build/clautoflush"
 doc=$root/usr/share/doc/clautoflush
 mv "$doc/COPYING" "$doc/copyright"
-strip --strip-unneeded "$root$libdir/libclautoflush.so"
+strip --strip-unneeded "$root$libdir/libclautoflush.so" "$root/usr/bin/clautoflush"
 
 maintainer="${DEBFULLNAME:-The clautoflush developers} <${DEBEMAIL:-clautoflush@example.org}>"
 cat >"$work/debian/changelog" <<END

@@ -37,12 +37,13 @@ install -m 644 scripts/clautoflush.1 "$man"
 install -m 644 COPYING README.md "$doc"
 install -m 644 docs/*.md "$doc/docs"
 
-# A new file, since a shell may be reading the old one.
-rm -f "$bin/clautoflush"
-libdir=$(relative "$bin" "$lib" | sed "s/'/'\\\\''/g") \
-    awk '/^caf_libdir=/ { $0 = "caf_libdir=\047" ENVIRON["libdir"] "\047" } 1' "$2" \
-    >"$bin/clautoflush"
-chmod 755 "$bin/clautoflush"
+# The launcher keeps room after a marker for the path from its folder to the library's.
+marker=CLAUTOFLUSH_LIBDIR=
+offset=$(strings -a -t d "$2" | sed -n "s/^ *\([0-9]*\) $marker.*/\1/p")
+install -m 755 "$2" "$bin/clautoflush"
+printf '%s%s\0' "$marker" "$(relative "$bin" "$lib")" |
+    dd of="$bin/clautoflush" bs=1 seek="${offset:?the launcher has no marker}" conv=notrunc \
+        2>/dev/null
 
 if [ $# = 3 ]; then
     install -m 755 "$3" "$bin"

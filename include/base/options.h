@@ -12,8 +12,8 @@ enum on_hang { HANG_REPORT, HANG_ABORT };
 struct options {
     unsigned mode, log, log_format, on_hang; /* the enums above */
     unsigned delay_ms, hang_after_ms, grace_ms, error_exitcode;
-    unsigned dump_signal;              /* 0 for none */
-    const char *log_file, *kernel_dir; /* absolute, or NULL */
+    unsigned dump_signal;                         /* 0 for none */
+    const char *log_file, *kernel_dir, *suppress; /* absolute, or NULL */
 
     bool inserts; /* the mode lets the library flush */
     bool audits;  /* findings are wanted */

@@ -18,7 +18,8 @@ def test_value_as_people_type_it(value):
 @pytest.mark.parametrize("name, value", [
     ("mode", ""), ("mode", "  "), ("delay_ms", " 007 "), ("delay_ms", "1000000"), ("log", "WARN"),
     ("hang_after", "90.5"), ("hang_after", "100."), ("hang_after", "1000000.000"),
-    ("log_format", "Text"), ("on_hang", "Report"), ("error_exitcode", "0")])
+    ("log_format", "Text"), ("on_hang", "Report"), ("error_exitcode", "0"), ("grace_ms", "0"),
+    *[("dump_signal", value) for value in ("USR1", "SIGUSR2", " sigusr1\r", "10", "40", "0")]])
 def test_good_value(name, value):
     assert_right(run(CURABLE, **{name: value}))
     assert_right(run([LAUNCHER, *CURABLE], preload=False, **{name: value}))
@@ -30,6 +31,9 @@ def test_good_value(name, value):
     ("on_hang", "kill", "report or abort"), ("error_exitcode", "256", "0 to 255"),
     *[("delay_ms", value, "0 to 1000000") for value in ("-1", "1.5", "5ms", "1000001", "9" * 30)],
     *[("hang_after", value, "seconds") for value in (".", "1e3", "0.0001", "1000000.1", "1,5")],
+    *[("dump_signal", value, "such as USR1")
+      for value in ("KILL", "9", "SIGSTOP", "segv", "11", "ABRT", "32", "65", "SIG", "USR")],
+    ("grace_ms", "1s", "0 to 1000000"), ("suppress", "x" * 5000, "shorter path"),
     ("log_file", "x" * 5000, "shorter path"), ("kernel_dir", "x" * 5000, "shorter path"),
 ], ids=lambda value: value[:20])
 def test_bad_value_gets_one_line(name, value, valid):

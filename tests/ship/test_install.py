@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from harness import ROOT, require
+from harness import require
 from ship import CHECKER, assert_cures, files, made, make, preloaded_by, succeeds
 
 
@@ -17,7 +17,8 @@ def test_a_fresh_tree_installs_with_the_users_compiler_and_flags(tmp_path):
     made("clean", build=build)
 
     calls = (tmp_path / "my-cc.log").read_text().splitlines()
-    assert len(calls) == len(list(ROOT.glob("shim/*.[cS]"))) + 1
+    assert {"libclautoflush.so", "clautoflush", "options.o", "main.o"} <= {
+        os.path.basename(call.split(" -o ")[1].split()[0]) for call in calls}
     assert all("-O0 -DMINE" in call and "-O2" not in call for call in calls)
     assert "BIND_NOW" in succeeds("readelf", "-d", prefix / "lib/libclautoflush.so")
     assert {name for name in files(prefix) if not name.startswith("share/doc/")} == {

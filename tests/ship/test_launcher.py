@@ -6,12 +6,13 @@ import signal
 
 import pytest
 
-from harness import LAUNCHER, LIBRARY, ROOT, run, start, stop
+from harness import LAUNCHER, LIBRARY, ROOT, Result, run, start, stop
 
 OPTIONS = {
     "--mode": "eager", "--delay-ms": "0", "--log": "warn", "--log-file": "/var/a b=%p.log",
     "--log-format": "json", "--error-exitcode": "255", "--hang-after": "0.25", "--on-hang": "abort",
-    "--kernel-dir": "/var/it's $(here) *",
+    "--kernel-dir": "/var/it's $(here) *", "--grace-ms": "50", "--dump-signal": "usr1",
+    "--suppress": "/dev/null",
 }
 
 
@@ -56,11 +57,24 @@ def test_an_option_sets_its_variable_and_nothing_else(option):
 
 
 def test_the_callers_variables_reach_the_program_unchanged():
-    names = set(re.findall(r"\b(\w+)=|\bfor (\w+)", LAUNCHER.read_text()))
-    env = {a or b: "mine" for a, b in names if (a or b).islower() and "caf_" not in a + b}
-    env["LC_ALL"] = "C.UTF-8"
-    bare = variables(launch("-c", "exec env -0", launcher="sh", env=env))
-    assert seen(env=env) == {**bare, "LD_PRELOAD": str(LIBRARY)}
+    bare = variables(launch("-0", launcher="env"))
+    assert seen() == {
+        **bare, "LD_PRELOAD": str(LIBRARY), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+
+@pytest.mark.parametrize("before, after", [
+    ("detect_leaks=0", "verify_asan_link_order=0:detect_leaks=0"),
+    ("verify_asan_link_order=1", "verify_asan_link_order=1")])
+def test_the_callers_sanitizer_options_stay(before, after):
+    assert seen(env={"ASAN_OPTIONS": before})["ASAN_OPTIONS"] == after
+
+
+def test_a_program_with_its_own_asan_defaults_starts(tmp_path):
+    (tmp_path / "own.c").write_text(
+        'const char *__asan_default_options(void) { return "detect_leaks=0"; } int main() {}')
+    assert launch("-fsanitize=address", "own.c", launcher="gcc", cwd=tmp_path).status == 0
+    assert "does not come first" in run([tmp_path / "a.out"], driver=None).err
+    assert launch(tmp_path / "a.out") == Result(0, "", "")
 
 
 def test_the_last_word_wins():
@@ -71,7 +85,7 @@ def test_the_last_word_wins():
 
 
 def test_help_and_manual_name_every_option_of_the_librarys():
-    names = re.findall(r'"(CLAUTOFLUSH_\w+)"', (ROOT / "shim/options.c").read_text())
+    names = re.findall(r'"(CLAUTOFLUSH_\w+)"', (ROOT / "shim/base/variables.c").read_text())
     assert sorted(names) == sorted(map(variable, OPTIONS))
     usage = launch("--help", mode="nonsense")
     manual = (ROOT / "scripts/clautoflush.1").read_text().replace("\\-", "-")
@@ -92,6 +106,7 @@ def test_version():
     (["--moed=fix", "echo"], "unknown option --moed;"),
     (["-x", "echo"], "unknown option -x;"),
     (["--help=1", "echo"], "unknown option --help;"),
+    (["--probe", "echo"], "--probe runs no program"),
     (["--mode=fast", "echo"], '--mode="fast": expected fix, check, eager or off'),
     (["--log", "a\nb\x1b", "echo"], '--log="a?b?": expected quiet, warn, info or trace'),
 ])
@@ -168,9 +183,18 @@ def test_the_library_is_appended_once(tmp_path):
     assert preloads(f"libm.so.6 {LIBRARY}::libdl.so.2") == f"libm.so.6:libdl.so.2:{LIBRARY}"
 
 
-def test_the_launchers_own_tools_are_not_preloaded():
-    result = launch("-v", "--mode=fix", "true", env={"LD_PRELOAD": LIBRARY})
-    assert result.err.count("saw no OpenCL call") == 1
+def test_the_callers_preloads_load_in_the_program_alone(tmp_path):
+    (tmp_path / "noisy.c").write_text(
+        '#include <unistd.h>\n__attribute__((constructor)) void f() { write(1, "noise", 5); }')
+    assert launch("-shared", "-fPIC", "noisy.c", launcher="cc", cwd=tmp_path).status == 0
+    result = launch("true", env={"LD_PRELOAD": f"{tmp_path}/a.out /nonexistent.so"})
+    assert (result.status, result.out, result.err.count("nonexistent.so")) == (0, "noise", 1)
+
+
+def test_a_script_with_no_interpreter_line(tmp_path):
+    (tmp_path / "script").write_text('echo "$1"\n')
+    (tmp_path / "script").chmod(0o755)
+    assert launch("script", "a  b", env={"PATH": tmp_path}) == Result(0, "a  b\n", "")
 
 
 @pytest.mark.parametrize("libdir", [".", "../lib"])
@@ -184,7 +208,6 @@ def test_a_moved_tree_is_found_through_links(libdir, tmp_path):
     library = str((tree / "bin" / libdir / LIBRARY.name).resolve())
     settings = dict(cwd=tmp_path, env={"PATH": f"{tmp_path}/path:{os.defpath}"})
     assert seen(launcher="./first", **settings)["LD_PRELOAD"] == library
-    assert seen("first", launcher="sh", **settings)["LD_PRELOAD"] == library
     assert library in launch("cat", "/proc/self/maps", launcher="second", **settings).out
 
 
@@ -199,11 +222,16 @@ def test_a_missing_library_is_refused(tmp_path):
     assert_refused(launch("echo", launcher=launcher), "libclautoflush.so", str(tmp_path))
 
 
-def test_under_bash_as_on_red_hat():
-    def bash(*words):
-        return launch("--posix", LAUNCHER, *words, launcher="bash", env={"LC_ALL": "C.UTF-8"})
+def test_values_are_passed_on_trimmed():
+    assert seen("--mode", "\ufeff OFF\r")["CLAUTOFLUSH_MODE"] == "OFF"
 
-    env = variables(bash("--mode", "\ufeff OFF\r", "--hang-after=007.5", "env", "-0"))
-    assert (env["CLAUTOFLUSH_MODE"], env["LD_PRELOAD"]) == ("OFF", str(LIBRARY))
-    assert_refused(bash("--delay-ms=²", "echo"), "a whole number")
-    assert bash("nowhere").status == 127
+
+def test_the_probe_gets_the_library_and_the_variables_but_no_preload(tmp_path):
+    launcher = copy_build(tmp_path)
+    assert_refused(launch("--probe", launcher=launcher), f"{tmp_path}/clautoflush-probe",
+                   "not installed")
+    probe = tmp_path / "clautoflush-probe"
+    probe.write_text('#!/bin/sh\necho "$*|$CLAUTOFLUSH_LOG|$LD_PRELOAD"; exit 3\n')
+    probe.chmod(0o755)
+    assert launch("--probe", "-v", launcher=launcher) == Result(
+        3, f"{tmp_path}/{LIBRARY.name}|info|\n", "")

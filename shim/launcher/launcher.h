@@ -1,0 +1,35 @@
+/* The launcher: runs a program with libclautoflush.so preloaded. It has one thread. */
+#ifndef CLAUTOFLUSH_LAUNCHER_H
+#define CLAUTOFLUSH_LAUNCHER_H
+
+#include "base/base.h"
+
+/* Its own exit statuses, which are those of env(1). */
+enum { LAUNCHER_FAILED = 125, CANNOT_RUN = 126, NOT_FOUND = 127 };
+
+/* Prints one line and exits. */
+_Noreturn void fail(int status, const char *format, ...) PRINTF(2);
+
+/* These fail when memory has run out. */
+char *formatted(const char *format, ...) PRINTF(1);
+void set_variable(const char *name, const char *value);
+
+struct command {
+    char **program; /* with its arguments */
+    bool require_opencl, probe;
+};
+
+/* Sets the variables from the options, checks them all and loads `options`. */
+struct command command_parse(char **words);
+
+/* The folder that the launcher is in, with links resolved and no final slash. */
+const char *own_folder(void);
+
+const char *find_library(void);
+
+/* Sets up the environment so that programs load the library. */
+void preload(const char *library);
+
+_Noreturn void execute(char **program);
+
+#endif

@@ -1,0 +1,50 @@
+/* Decides what to run, and runs it. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "launcher.h"
+
+/* A script with no #! line is for the shell. glibc's execvp knows that, but musl's does not. */
+static void execute_by_shell(char **program)
+{
+    size_t count = 0;
+    while (program[count])
+        count++;
+    char *prefix[] = {"sh", "-c", "exec \"$0\" \"$@\""};
+    char **words = calloc(COUNT(prefix) + count + 1, sizeof *words);
+    if (!words)
+        return;
+    memcpy(mempcpy(words, prefix, sizeof prefix), program, count * sizeof *words);
+    execv("/bin/sh", words);
+    free(words);
+}
+
+void execute(char **program)
+{
+    execvp(*program, program);
+    int error = errno;
+    if (error == ENOEXEC)
+        execute_by_shell(program);
+    if (error == ENOENT || error == ENOTDIR)
+        fail(NOT_FOUND, "%s: not found", *program);
+    fail(CANNOT_RUN, "%s: %s", *program, strerror(error));
+}
+
+static _Noreturn void probe(const char *library)
+{
+    char *path = formatted("%s/clautoflush-probe", own_folder());
+    execl(path, path, library, (char *)NULL);
+    fail(LAUNCHER_FAILED, "--probe needs %s, which %s%s", path,
+         errno == ENOENT ? "is not installed" : "cannot be run: ",
+         errno == ENOENT ? "" : strerror(errno));
+}
+
+int main(int argc, char **argv)
+{
+    struct command command = command_parse(argv + (argc > 0));
+    const char *library = find_library();
+    if (command.probe)
+        probe(library);
+    preload(library);
+    execute(command.program);
+}
