@@ -25,7 +25,10 @@ packages_for() {
     test | test-programs | mutants) echo "$tests" ;;
     check | check-*) echo "$lint $cxx clang-format clang-tidy flake8 shellcheck" ;;
     bench) echo "$loader $drivers valgrind" ;;
-    soak | soak-*) echo "$tests $cross piglit" ;;
+    soak-fuzz) echo "$tests" ;;
+    soak-real) echo "$tests piglit" ;;
+    soak | soak-*) echo "$tests $cross debootstrap piglit" ;;
+    debian-*) echo debootstrap ;;
     dist) echo ca-certificates musl-tools ;;
     deb) echo dpkg-dev ;;
     */clautoflush-lint) echo "$lint" ;;

@@ -59,6 +59,7 @@ def test_a_bare_machine_updates_and_installs_without_questions(machine):
     ("check", "shellcheck", "mesa-opencl-icd"),
     ("bench", "valgrind", "ffmpeg"),
     ("soak", "qemu-user", "shellcheck"),
+    ("debian-13", "debootstrap", "mesa-opencl-icd"),
     ("mutants", "python3-pytest", "qemu-user"),
     ("dist", "musl-tools", "clang"),
     ("deb", "dpkg-dev", "clang"),
