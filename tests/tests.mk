@@ -7,7 +7,7 @@ TEST_PROGRAMS := $(BUILD)/clautoflush-lint
 JOBS ?= $(shell nproc)
 
 # The other folders use what these two define.
-FIRST := tests/sim/build.mk tests/scenarios/build.mk
+FIRST := tests/scenarios/build.mk tests/sim/build.mk
 include $(FIRST) $(filter-out $(FIRST),$(wildcard tests/*/build.mk))
 
 .PHONY: test test-programs check check-format check-warnings check-scripts

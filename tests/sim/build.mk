@@ -28,5 +28,5 @@ $(SIM_STANDALONE): tests/sim/standalone.map $(SIM_OBJECTS)
 # Programs that show the driver's habits.
 TEST_PROGRAMS += $(BUILD)/tests/sim/habits
 
-$(BUILD)/tests/sim/habits: tests/sim/habits/habits.c $(wildcard tests/scenarios/stage.[ch] tests/sim/*.h)
+$(BUILD)/tests/sim/habits: tests/sim/habits/habits.c $(STAGE) $(wildcard tests/sim/*.h)
 	$(TEST_CC) -o $@ $(filter %.c,$^) $(OPENCL_LIBS)
