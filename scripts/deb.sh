@@ -17,10 +17,10 @@ work=$build/deb
 root=$work/debian/tmp
 rm -rf "$work"
 DESTDIR=$root PREFIX=/usr BINDIR=/usr/bin LIBDIR=$libdir MANDIR=/usr/share/man \
-    scripts/install.sh "$build/libclautoflush.so" "$build/clautoflush"
+    scripts/install.sh "$build/libclautoflush.so" "$build/clautoflush" "$build/clautoflush-probe"
 doc=$root/usr/share/doc/clautoflush
 mv "$doc/COPYING" "$doc/copyright"
-strip --strip-unneeded "$root$libdir/libclautoflush.so" "$root/usr/bin/clautoflush"
+strip --strip-unneeded "$root$libdir/libclautoflush.so" "$root"/usr/bin/*
 
 maintainer="${DEBFULLNAME:-The clautoflush developers} <${DEBEMAIL:-clautoflush@example.org}>"
 cat >"$work/debian/changelog" <<END
@@ -44,6 +44,7 @@ Description: inserts the clFlush calls that an OpenCL program forgot
  A program that omits a flush runs on drivers that submit commands at once, and
  hangs on those that batch them. This preload library and its launcher insert
  the flushes, name the lines that owe them, and explain hangs that remain.
+ "clautoflush --probe" tells whether a machine's drivers need it.
 END
 gzip -9n <"$work/debian/changelog" >"$doc/changelog.gz"
 gzip -9n "$root/usr/share/man/man1/clautoflush.1"
@@ -52,7 +53,8 @@ mkdir "$root/DEBIAN"
 echo "activate-noawait ldconfig" >"$root/DEBIAN/triggers"
 (
     cd "$work"
-    dpkg-shlibdeps --warnings=0 "debian/tmp$libdir/libclautoflush.so"
+    dpkg-shlibdeps --warnings=0 "debian/tmp$libdir/libclautoflush.so" \
+        debian/tmp/usr/bin/clautoflush-probe
     dpkg-gencontrol
     cd debian/tmp
     find usr -type f -exec md5sum {} + | sort -k 2 >DEBIAN/md5sums

@@ -16,6 +16,6 @@ fi
 
 rm -rf "${build:?}/$name"
 DESTDIR=$build/$name PREFIX='' BINDIR=/bin LIBDIR=/lib MANDIR=/share/man \
-    scripts/install.sh "$build/libclautoflush.so" "$build/clautoflush"
+    scripts/install.sh "$build/libclautoflush.so" "$build/clautoflush" "$build/clautoflush-probe"
 tar -C "$build" --sort=name --owner=0 --group=0 --numeric-owner -czf "$tarball" "$name"
 echo "$tarball"

@@ -1,5 +1,5 @@
 #!/bin/sh
-# install.sh LIBRARY LAUNCHER [CHECKER], or install.sh --remove
+# install.sh LIBRARY LAUNCHER PROBE [CHECKER], or install.sh --remove
 # Reads DESTDIR, PREFIX, BINDIR, LIBDIR and MANDIR. Run it from the top of the source tree.
 set -eu
 umask 022
@@ -14,8 +14,8 @@ bin=$DESTDIR$BINDIR lib=$DESTDIR$LIBDIR man=$DESTDIR$MANDIR/man1
 doc=$DESTDIR$PREFIX/share/doc/clautoflush
 
 if [ "$1" = --remove ]; then
-    rm -f "$lib/libclautoflush.so" "$bin/clautoflush" "$bin/clautoflush-lint" \
-        "$man/clautoflush.1" "$man/clautoflush-lint.1"
+    rm -f "$lib/libclautoflush.so" "$bin/clautoflush" "$bin/clautoflush-probe" \
+        "$bin/clautoflush-lint" "$man/clautoflush.1" "$man/clautoflush-lint.1"
     rm -rf "$doc"
     exit
 fi
@@ -33,6 +33,7 @@ relative() {
 # Not `install -d`, which would change the mode of a folder that exists.
 mkdir -p "$bin" "$lib" "$man" "$doc/docs"
 install -m 644 "$1" "$lib"
+install -m 755 "$3" "$bin"
 install -m 644 scripts/clautoflush.1 "$man"
 install -m 644 COPYING README.md "$doc"
 install -m 644 docs/*.md "$doc/docs"
@@ -45,7 +46,7 @@ printf '%s%s\0' "$marker" "$(relative "$bin" "$lib")" |
     dd of="$bin/clautoflush" bs=1 seek="${offset:?the launcher has no marker}" conv=notrunc \
         2>/dev/null
 
-if [ $# = 3 ]; then
-    install -m 755 "$3" "$bin"
+if [ $# = 4 ]; then
+    install -m 755 "$4" "$bin"
     install -m 644 scripts/clautoflush-lint.1 "$man"
 fi

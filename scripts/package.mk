@@ -16,13 +16,13 @@ install uninstall: export MANDIR := $(MANDIR)
 # The checker is installed if it has been built, or is about to be.
 CHECKER := $(filter $(BUILD)/clautoflush-lint,$(MAKECMDGOALS) $(wildcard $(BUILD)/*))
 
-install: $(LIBRARY) $(LAUNCHER) $(CHECKER)
-	scripts/install.sh $(LIBRARY) $(LAUNCHER) $(sort $(CHECKER))
+install: $(LIBRARY) $(LAUNCHER) $(PROBE) $(CHECKER)
+	scripts/install.sh $(LIBRARY) $(LAUNCHER) $(PROBE) $(sort $(CHECKER))
 
 uninstall:
 	scripts/install.sh --remove
 
-deb: $(LIBRARY) $(LAUNCHER) | after-deps
+deb: $(LIBRARY) $(LAUNCHER) $(PROBE) | after-deps
 	scripts/deb.sh $(BUILD) $(VERSION)
 
 # The tarball's library is built apart, against a libc that is not this machine's.

@@ -1,5 +1,6 @@
 """What the tests of the packages and the ports share."""
 import fcntl
+import json
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 from expected import PROGRAM, assert_right
 from harness import BUILD, LAUNCHER, LIBRARY, ROOT, assert_hangs, run
 
+PROBE = BUILD / "clautoflush-probe"
 CHECKER = BUILD / "clautoflush-lint"
 LOCATIONS = ["DESTDIR", "PREFIX", "BINDIR", "LIBDIR", "MANDIR"]
 
@@ -24,7 +26,7 @@ def succeeds(*command, **settings):
 
 def make(*words, build=BUILD, **settings):
     """Never remakes what other tests are running, nor installs where the caller's variables say."""
-    in_use = [f"--old-file={file}" for file in (LIBRARY, LAUNCHER, CHECKER)]
+    in_use = [f"--old-file={file}" for file in (LIBRARY, LAUNCHER, PROBE, CHECKER)]
     unset = [f"--unset={name}" for name in LOCATIONS]
     return tool("env", *unset, "make", "-s", "-C", ROOT, f"BUILD={build}", *in_use, *words,
                 **settings)
@@ -53,10 +55,19 @@ def preloaded_by(launcher):
 
 def assert_cures(launcher, folder):
     """The demo, away from the source tree."""
-    command = [shutil.copy(PROGRAM, folder), "transfer_then_compute"]
+    command = [shutil.copy(PROGRAM, folder), "poll_read_after_flush"]
     settings = {"driver": "rusticl", "preload": False, "cwd": folder, "delay_ms": 0}
     assert_hangs(command, "ready\n", **settings)
     assert_right(run([launcher, *command], **settings))
+
+
+def assert_probes(launcher, driver="sim", **env):
+    """The driver has one fault, which costs no time limit to find."""
+    result = run([launcher, "--probe", "--log-format=json"], driver=driver, preload=False, cwd="/",
+                 env={"SIM_AS": "eager", "SIM_FAULTS": "no_wait_for_events", **env})
+    assert result.status == 0, result
+    survey = json.loads(result.out)
+    assert (survey["cured"], survey["uncured"], survey["harmed"]) == (1, 0, 0)
 
 
 def need_sysroot():

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from harness import require
-from ship import CHECKER, assert_cures, files, made, make, preloaded_by, succeeds
+from ship import CHECKER, assert_cures, assert_probes, files, made, make, preloaded_by, succeeds
 
 
 def test_a_fresh_tree_installs_with_the_users_compiler_and_flags(tmp_path):
@@ -22,8 +22,10 @@ def test_a_fresh_tree_installs_with_the_users_compiler_and_flags(tmp_path):
     assert all("-O0 -DMINE" in call and "-O2" not in call for call in calls)
     assert "BIND_NOW" in succeeds("readelf", "-d", prefix / "lib/libclautoflush.so")
     assert {name for name in files(prefix) if not name.startswith("share/doc/")} == {
-        "bin/clautoflush", "lib/libclautoflush.so", "share/man/man1/clautoflush.1"}
+        "bin/clautoflush", "bin/clautoflush-probe", "lib/libclautoflush.so",
+        "share/man/man1/clautoflush.1"}
     assert_cures(prefix / "bin/clautoflush", tmp_path)
+    assert_probes(prefix / "bin/clautoflush")
 
 
 @pytest.mark.parametrize("settings, launcher, libdir", [

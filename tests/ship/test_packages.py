@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from harness import ROOT, require
-from ship import assert_cures, files, made, make, succeeds, tarball, tool
+from ship import assert_cures, assert_probes, files, made, make, succeeds, tarball, tool
 
 
 def test_the_deb_installs_cures_and_removes_cleanly(tmp_path):
@@ -25,6 +25,7 @@ def test_the_deb_installs_cures_and_removes_cleanly(tmp_path):
         root / "usr")
     assert succeeds(*dpkg, "--verify", "clautoflush") == ""
     assert_cures(root / "usr/bin/clautoflush", tmp_path)
+    assert_probes(root / "usr/bin/clautoflush")
 
     succeeds(*dpkg, "--remove", "clautoflush")
     assert os.listdir(root) == ["database"]
@@ -33,11 +34,13 @@ def test_the_deb_installs_cures_and_removes_cleanly(tmp_path):
 
 def test_the_tarball_cures_wherever_it_is_unpacked(tmp_path):
     tree = tarball("glibc", tmp_path).rename(tmp_path / "elsewhere")
-    symbols = succeeds("readelf", "--dyn-syms", "--wide", tree / "lib/libclautoflush.so")
+    symbols = succeeds("readelf", "--dyn-syms", "--wide", tree / "lib/libclautoflush.so",
+                       tree / "bin/clautoflush-probe")
     assert max(map(int, re.findall(r"@GLIBC_2\.(\d+)", symbols))) <= 17
     # The link would not have failed on a function that glibc 2.17 lacks.
     assert not re.findall(r"GLOBAL +DEFAULT +UND (\w+)$", symbols, re.MULTILINE)
     assert_cures(tree / "bin/clautoflush", tmp_path)
+    assert_probes(tree / "bin/clautoflush")
 
 
 def test_dist_refuses_a_library_that_needs_a_newer_glibc(tmp_path):
