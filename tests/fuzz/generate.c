@@ -105,6 +105,8 @@ static struct step propose(struct generator *g, enum op op, bool in_callback)
     step.blocking = transfers && !in_callback && one_in(g, 3);
     step.opencl_1_1 = (op == MARKER || op == BARRIER) && sometimes(g, OPENCL_1_1, 3);
     step.no_event = step.opencl_1_1 ? op == BARRIER : op < LAST_RELEASE && one_in(g, 5);
+    if (step.opencl_1_1 && plan->features & NULL_MARKERS && one_in(g, 2))
+        step.no_event = true;
     if (op <= BAD_READ && op != LAST_RELEASE && !(step.opencl_1_1 && op == MARKER))
         step.waits = pick_events(g, plan->steps[step.queue].context, below(g, 3));
     return step;

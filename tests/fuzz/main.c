@@ -22,25 +22,6 @@ static const char usage[] =
     "  --tries N      runs of each smaller plan, while reducing (20); 0 does not reduce\n"
     "  --print        print each plan, and run none\n";
 
-/* In the order of enum feature. */
-static const char *const feature_names[] = {"out_of_order",
-                                            "overtaking",
-                                            "user_events",
-                                            "failed_events",
-                                            "callbacks",
-                                            "callback_enqueues",
-                                            "callback_sets",
-                                            "spins",
-                                            "profiling",
-                                            "maps",
-                                            "opencl_1_1",
-                                            "bad_calls",
-                                            "queue_releases",
-                                            "gated_releases",
-                                            "forgotten_flushes",
-                                            "polls",
-                                            NULL};
-
 #define REDUCE_S 120
 
 static unsigned features = ALL_FEATURES, threads = 4, timeout = 30, stop = 1, tries = 20;
@@ -49,18 +30,6 @@ static bool model, print;
 static struct progress {
     unsigned seed, steps;
 } * progress; /* shared with the child */
-
-static void leave_out(char *names)
-{
-    for (char *name = strtok(names, ","); name; name = strtok(NULL, ",")) {
-        int bit = 0;
-        while (feature_names[bit] && strcmp(feature_names[bit], name) != 0)
-            bit++;
-        if (!feature_names[bit])
-            fail("no feature is named %s", name);
-        features &= ~(1U << bit);
-    }
-}
 
 static unsigned number(const char *text)
 {
@@ -82,7 +51,7 @@ static void parse(int argc, char **argv)
         if (value)
             *value = number(optarg);
         else if (option == 'w')
-            leave_out(optarg);
+            features &= ~features_named(optarg);
         else if (option == '?')
             fail("%s", usage);
         model |= option == 'm';
@@ -120,7 +89,7 @@ static bool in_child(int *status)
 static void run_in_time(const struct plan *plan)
 {
     alarm(timeout);
-    run_plan(plan, model ? model_observe : NULL);
+    run_plan(plan, (struct run_options){.observe = model ? model_observe : NULL});
 }
 
 static int first_status;

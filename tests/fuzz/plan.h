@@ -77,7 +77,11 @@ enum feature {
     GATED_RELEASES = 1 << 13,
     FORGOTTEN_FLUSHES = 1 << 14,
     POLLS = 1 << 15,
-    ALL_FEATURES = (1 << 16) - 1
+    ALL_FEATURES = (1 << 16) - 1,
+
+    /* Few drivers accept these, so they are had only by asking. */
+    NULL_MARKERS = 1 << 16, /* clEnqueueMarker with no event */
+    SET_PROPERTY = 1 << 17  /* a queue becomes out-of-order after it is created */
 };
 
 struct step {
@@ -134,7 +138,11 @@ void plan_expect(struct plan *plan);
 /* generate.c */
 struct plan plan_generate(unsigned seed, unsigned features, int most_threads);
 
-/* reduce.c: the smallest plan found that still fails. */
+/* features.c: the features in a list with commas. */
+unsigned features_named(char *names);
+
+/* reduce.c: a plan without one step and whatever needed it; the smallest found that still fails. */
+struct plan plan_without(const struct plan *plan, int index);
 struct plan plan_reduce(struct plan plan, bool (*fails)(const struct plan *));
 
 /* print.c */

@@ -24,6 +24,13 @@ static struct plan edit(const struct plan *plan, int from, int to, struct step r
     return edited;
 }
 
+struct plan plan_without(const struct plan *plan, int index)
+{
+    struct step replacement = blank;
+    replacement.in_callback = plan->steps[index].in_callback;
+    return edit(plan, index, index, replacement);
+}
+
 struct reduction {
     struct plan plan;
     bool (*fails)(const struct plan *);

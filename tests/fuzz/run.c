@@ -70,11 +70,15 @@ cl_mem run_source(const struct run *run, const struct step *step)
 cl_command_queue run_new_queue(const struct step *step, unsigned features)
 {
     cl_int error;
+    cl_command_queue_properties order =
+        step->out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0;
     cl_command_queue_properties properties =
         (features & PROFILING ? CL_QUEUE_PROFILING_ENABLE : 0) |
-        (step->out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
+        (features & SET_PROPERTY ? 0 : order);
     cl_command_queue queue = clCreateCommandQueue(run_context(step), device, properties, &error);
     must(error, "clCreateCommandQueue");
+    if (order && features & SET_PROPERTY)
+        MUST(clSetCommandQueueProperty(queue, order, CL_TRUE, NULL));
     return queue;
 }
 
@@ -97,7 +101,7 @@ void run_announce(struct run *run, set *done, int step)
 static void check_value(const struct run *run, int index, uint32_t value)
 {
     const struct step *step = &run->plan.steps[index];
-    if (value != step->value)
+    if (value != step->value && !step->doubtful)
         fail("wrong data: the %s at %d gave %#x, not %#x", op_names[step->op], index, value,
              step->value);
 }
@@ -160,34 +164,39 @@ static bool drain(struct run *run)
         sure &= !plan->steps[i].doubtful;
 
     run_await(run, &run->called_back, plan_steps(plan, CALLBACK));
-    FOR_EACH (i, plan->queues)
-        if (clFinish(run->slots[i].queue) != CL_SUCCESS && sure)
+    uint32_t *codes = run->results.of[LAST_WAIT_CODE];
+    FOR_EACH (i, plan->queues) {
+        codes[i] = (uint32_t)clFinish(run->slots[i].queue);
+        if (codes[i] != CL_SUCCESS && sure)
             fail("the last clFinish on %d failed", (int)i);
-    FOR_EACH (i, plan_steps(plan, LAST_RELEASE))
-        if (clWaitForEvents(1, &run->slots[i].event) != CL_SUCCESS && sure)
+    }
+    FOR_EACH (i, plan_steps(plan, LAST_RELEASE)) {
+        codes[i] = (uint32_t)clWaitForEvents(1, &run->slots[i].event);
+        if (codes[i] != CL_SUCCESS && sure)
             fail("the last wait for %d failed", (int)i);
-    return sure;
+    }
+    return sure || run->options.failures_settle;
 }
 
 /* Checks all that the context's commands wrote, and unmaps what they mapped. */
-static void check_context(const struct run *run, int context)
+static void check_context(struct run *run, int context)
 {
     cl_command_queue queue = run_new_queue(&(struct step){.context = context}, 0);
-    uint32_t value;
     for (int i = 0; i < run->plan.count; i++) {
         const struct step *step = &run->plan.steps[i];
         const struct slot *slot = &run->slots[i];
         if (step->context != context)
             continue;
+        uint32_t *value = &run->results.of[DATA][i];
         if (slot->data)
-            run_check_data(run, ONE(i));
-        if (step->op == MAP)
+            *value = *slot->data;
+        if (step->op == MAP && slot->data)
             MUST(clEnqueueUnmapMemObject(queue, run_source(run, step), slot->data, 0, NULL, NULL));
-        if (slot->buffer) {
-            MUST(clEnqueueReadBuffer(queue, slot->buffer, CL_TRUE, 0, sizeof value, &value, 0, NULL,
+        if (slot->buffer)
+            MUST(clEnqueueReadBuffer(queue, slot->buffer, CL_TRUE, 0, sizeof *value, value, 0, NULL,
                                      NULL));
-            check_value(run, i, value);
-        }
+        if (slot->data || slot->buffer)
+            check_value(run, i, *value);
     }
     MUST(clFinish(queue));
     MUST(clReleaseCommandQueue(queue));
@@ -208,17 +217,17 @@ static void release_objects(const struct run *run)
     }
 }
 
-void run_plan(const struct plan *plan, observer *observe)
+const struct results *run_plan(const struct plan *plan, struct run_options options)
 {
     struct run *run = malloc(sizeof *run);
     if (!run)
         fail("out of memory");
-    *run = (struct run){*plan, .mutex = PTHREAD_MUTEX_INITIALIZER,
+    *run = (struct run){*plan, options, .mutex = PTHREAD_MUTEX_INITIALIZER,
                         .changed = PTHREAD_COND_INITIALIZER};
     for (int i = 0; i < plan->count; i++)
         prepare(run, i);
 
-    struct thread threads[MAX_THREADS] = {{.run = run, .observe = observe}};
+    struct thread threads[MAX_THREADS] = {{.run = run, .observe = options.observe}};
     for (int i = 1; i < plan->threads; i++) {
         threads[i] = (struct thread){.run = run, .number = i};
         MUST(pthread_create(&threads[i].handle, NULL, run_thread, &threads[i]));
@@ -237,4 +246,5 @@ void run_plan(const struct plan *plan, observer *observe)
     static unsigned turn;
     free(kept[++turn % 256]);
     kept[turn % 256] = run;
+    return &run->results;
 }

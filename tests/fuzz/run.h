@@ -18,8 +18,29 @@ struct slot {
     uint32_t *data; /* where a read or map puts its value */
 };
 
+/* What a run gave, by step. It is kept because a doubtful step has no one right outcome. */
+enum result { RETURN_CODE, CALLBACK_STATUS, LAST_WAIT_CODE, DATA, RESULTS };
+
+struct results {
+    uint32_t of[RESULTS][MAX_STEPS];
+};
+
+struct run;
+
+/* Called after each step of the first thread. */
+typedef void observer(const struct run *run, int step);
+
+struct run_options {
+    observer *observe;
+    void (*pace)(int step, bool returned); /* called before and after every step */
+    void (*spinning)(void);                /* called in each turn of a wait on memory */
+    bool failures_settle; /* the driver's waits can be trusted after a failed user event */
+};
+
 struct run {
     struct plan plan;
+    struct run_options options;
+    struct results results;
     struct slot slots[MAX_STEPS];
 
     pthread_mutex_t mutex; /* guards the two sets */
@@ -27,12 +48,9 @@ struct run {
     set returned, called_back;
 };
 
-/* Called after each step that is not in a callback. */
-typedef void observer(const struct run *run, int step);
-
 /* run.c */
 cl_platform_id run_open(void);
-void run_plan(const struct plan *plan, observer *observe);
+const struct results *run_plan(const struct plan *plan, struct run_options options);
 cl_context run_context(const struct step *step);
 cl_mem run_source(const struct run *run, const struct step *step);
 void run_await(struct run *run, const set *done, set steps);

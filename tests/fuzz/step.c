@@ -4,6 +4,8 @@
 
 #include "run.h"
 
+#define FAILURE (-1) /* the status of a user event that fails */
+
 static const struct step *step_of(const struct slot *slot)
 {
     return &slot->run->plan.steps[slot - slot->run->slots];
@@ -39,8 +41,17 @@ static cl_int poll_times(cl_event event)
 /* This races with the driver, as it does in the programs that do it. */
 __attribute__((no_sanitize("thread"), noinline)) static void spin(const struct slot *read)
 {
-    while (*(const volatile uint32_t *)&read->host != step_of(read)->value)
+    while (*(const volatile uint32_t *)&read->host != step_of(read)->value) {
+        if (read->run->options.spinning)
+            read->run->options.spinning();
         pause_briefly();
+    }
+}
+
+static void pace(const struct run *run, int index, bool returned)
+{
+    if (run->options.pace)
+        run->options.pace(index, returned);
 }
 
 static void CL_CALLBACK call_back(cl_event event, cl_int status, void *data)
@@ -51,9 +62,13 @@ static void CL_CALLBACK call_back(cl_event event, cl_int status, void *data)
     int index = (int)(slot - run->slots);
     if (status != CL_COMPLETE && !step_of(slot)->doubtful)
         fail("the callback at %d got status %d", index, status);
-    if (index + 1 < run->plan.count && run->plan.steps[index + 1].in_callback)
+    run->results.of[CALLBACK_STATUS][index] = (uint32_t)status;
+    bool has_step = index + 1 < run->plan.count && run->plan.steps[index + 1].in_callback;
+    if (has_step)
         step_execute(run, index + 1);
     run_announce(run, &run->called_back, index);
+    if (has_step) /* the driver still counts the callback as running */
+        pace(run, index + 1, true);
 }
 
 static cl_int call_on_queue(struct slot *slot, cl_uint count, const cl_event *waits)
@@ -119,7 +134,7 @@ static cl_int call_on_event(struct slot *slot, const struct slot *object)
     case CALLBACK:
         return clSetEventCallback(event, CL_COMPLETE, call_back, slot);
     case SET:
-        return clSetUserEventStatus(event, step_of(object)->fails ? -1 : CL_COMPLETE);
+        return clSetUserEventStatus(event, step_of(object)->fails ? FAILURE : CL_COMPLETE);
     default:
         return clReleaseEvent(event);
     }
@@ -161,9 +176,16 @@ static cl_int call(struct run *run, int index)
 void step_execute(struct run *run, int index)
 {
     const struct step *step = &run->plan.steps[index];
+    pace(run, index, false);
     cl_int error = call(run, index);
+
+    /* Whether one look already sees a failure depends on when the queue was flushed. */
+    bool saw_failure = step->op == QUERY &&
+                       (error == FAILURE || error == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    run->results.of[RETURN_CODE][index] = saw_failure ? CL_SUCCESS : (uint32_t)error;
     if (!step->doubtful && error != (step->op == BAD_READ ? CL_INVALID_VALUE : CL_SUCCESS))
         fail("step %d, %s, gave %d", index, op_names[step->op], error);
     run_check_data(run, step->checks);
     run_announce(run, &run->returned, index);
+    pace(run, index, true);
 }

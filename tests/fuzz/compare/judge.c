@@ -1,0 +1,180 @@
+/* Verdicts on a plan.
+ *
+ * With threads or callbacks, one bare run does not show all that the program can do. So before the
+ * library is blamed for a hang, a finding or a result, further bare runs look for the same: first
+ * in the order of the library's run, then with each step delayed in turn, then with random delays.
+ * If one succeeds, the plan is counted apart, as depending on timing. */
+#include <stdlib.h>
+
+#include "compare.h"
+
+#define GUIDED_TRIES 8
+#define RANDOM_TRIES 100
+#define SAMPLES 3 /* further bare runs that every plan with threads gets in check mode */
+#define DELAY_US 2000
+#define LONGER_GRACE 10
+
+#define STRICT false
+#define EAGER true
+
+struct hearing {
+    const struct plan *plan;
+    bool hasty;
+    struct trial library;
+};
+
+static struct judgement conclude(enum verdict verdict, const char *detail)
+{
+    struct judgement judgement = {.verdict = verdict};
+    snprintf(judgement.detail, sizeof judgement.detail, "%s", detail);
+    return judgement;
+}
+
+static bool is_sequential(const struct plan *plan)
+{
+    for (const struct step *step = plan->steps; step < plan->steps + plan->count; step++)
+        if (step->op == CALLBACK || (step->op != NOTHING && step->thread != 0))
+            return false;
+    return true;
+}
+
+static int tries(const struct hearing *hearing)
+{
+    return is_sequential(hearing->plan) ? 1
+           : hearing->hasty             ? GUIDED_TRIES
+                                        : GUIDED_TRIES + hearing->plan->count + RANDOM_TRIES;
+}
+
+static struct steering at_random(void)
+{
+    struct steering steering = {.delay_us = DELAY_US};
+    for (int i = 0; i < MAX_STEPS / 8; i++)
+        steering.delayed |= ONE(random() % MAX_STEPS);
+    return steering;
+}
+
+static struct steering steering_for(const struct hearing *hearing, int attempt)
+{
+    if (attempt < GUIDED_TRIES)
+        return (struct steering){DELAY_US * (attempt + 1) / 2, .order = hearing->library.order};
+    if (attempt < GUIDED_TRIES + hearing->plan->count)
+        return (struct steering){4 * DELAY_US, .delayed = ONE(attempt - GUIDED_TRIES)};
+    return at_random();
+}
+
+static struct trial run_bare(const struct plan *plan, bool eager, struct steering steering)
+{
+    return trial_run(plan, &(struct setup){.eager = eager, .steering = steering});
+}
+
+static bool can_end_so(const struct hearing *hearing, bool eager, enum ending ending)
+{
+    for (int attempt = 0; attempt < tries(hearing); attempt++)
+        if (run_bare(hearing->plan, eager, steering_for(hearing, attempt)).ending == ending)
+            return true;
+    return false;
+}
+
+/* Takes from each set the steps for which the bare run has the library's result. */
+static bool explain(set unexplained[RESULTS], const struct trial *library, const struct trial *bare)
+{
+    set left = 0;
+    for (enum result kind = 0; kind < RESULTS; kind++) {
+        FOR_EACH (i, bare->ending == ENDED ? unexplained[kind] : 0)
+            if (library->results.of[kind][i] == bare->results.of[kind][i])
+                unexplained[kind] &= ~ONE(i);
+        left |= unexplained[kind];
+    }
+    return !left;
+}
+
+/* Both runs ended. A result that the driver gives when it submits at once is right too, since any
+ * flush at all may bring it about. */
+static struct judgement compare_results(const struct hearing *hearing, const struct trial *bare,
+                                        enum verdict if_same)
+{
+    static const char *const names[RESULTS] = {"return code", "callback's status",
+                                               "last wait's return code", "data"};
+    const struct trial *library = &hearing->library;
+    set unexplained[RESULTS];
+    for (enum result kind = 0; kind < RESULTS; kind++)
+        unexplained[kind] = ~(set)0;
+    if (explain(unexplained, library, bare))
+        return conclude(if_same, "");
+    for (int attempt = 0; attempt < 2 * tries(hearing); attempt++) {
+        struct trial other =
+            run_bare(hearing->plan, attempt % 2, steering_for(hearing, attempt / 2));
+        if (explain(unexplained, library, &other))
+            return conclude(TIMING, "");
+    }
+
+    struct judgement judgement = {.verdict = DIFFERENT};
+    for (enum result kind = 0; kind < RESULTS; kind++)
+        FOR_EACH (i, unexplained[kind] & -unexplained[kind])
+            snprintf(judgement.detail, sizeof judgement.detail,
+                     "at step %d, the %s is %d, and %d bare", (int)i, names[kind],
+                     (int)library->results.of[kind][i], (int)bare->results.of[kind][i]);
+    return judgement;
+}
+
+/* A plan that hangs even where the driver submits at once is stopped by a call of its own that the
+ * driver's faults block, such as a flush behind a gate. Every other plan should end. */
+struct judgement judge_harm(const struct plan *plan, bool hasty)
+{
+    struct trial bare = run_bare(plan, STRICT, (struct steering){0});
+    bool hangs_bare = bare.ending == HUNG;
+    if (hangs_bare)
+        bare = run_bare(plan, EAGER, (struct steering){0});
+    if (bare.ending != ENDED)
+        return conclude(bare.ending == HUNG ? HANGS_ANYWAY : BROKEN_BARE, bare.said);
+
+    struct hearing hearing = {plan, hasty, trial_run(plan, &(struct setup){.with_library = true})};
+    const char *said = hearing.library.said;
+    if (hearing.library.ending == ENDED)
+        return compare_results(&hearing, &bare, hangs_bare ? CURED : ALIKE);
+    if (hearing.library.ending == FAILED)
+        return conclude(BROKEN, said);
+    if (!hangs_bare && !can_end_so(&hearing, STRICT, HUNG))
+        return conclude(HARMED, said);
+    return conclude(can_end_so(&hearing, EAGER, HUNG) ? TIMING : UNCURED, said);
+}
+
+static struct trial run_checked(const struct plan *plan, unsigned grace_ms)
+{
+    return trial_run(plan,
+                     &(struct setup){.with_library = true, .eager = true, .grace_ms = grace_ms});
+}
+
+struct judgement judge_findings(const struct plan *plan, bool hasty)
+{
+    struct trial eager = run_bare(plan, EAGER, (struct steering){0});
+    struct trial strict = run_bare(plan, STRICT, (struct steering){0});
+    if (eager.ending != ENDED || strict.ending == FAILED)
+        return conclude(BROKEN_BARE, eager.ending != ENDED ? eager.said : strict.said);
+
+    struct hearing hearing = {plan, hasty, run_checked(plan, options.grace_ms)};
+    const char *said = hearing.library.said;
+    if (hearing.library.ending != ENDED)
+        return conclude(hearing.library.ending == HUNG ? HARMED : BROKEN, said);
+    bool deadlocks = strict.ending == HUNG;
+    struct judgement right = compare_results(&hearing, &eager, deadlocks ? FOUND : CLEAN);
+    if (right.verdict == DIFFERENT)
+        return right;
+
+    /* These runs are made whatever the library said, so that luck does not count as being right. */
+    for (int i = 0; i < SAMPLES && !hasty && !is_sequential(plan); i++)
+        if (run_bare(plan, STRICT, at_random()).ending != strict.ending)
+            return conclude(TIMING, "");
+    if (hearing.library.has_finding == deadlocks)
+        return right;
+    if (can_end_so(&hearing, STRICT, deadlocks ? ENDED : HUNG))
+        return conclude(TIMING, "");
+
+    /* On a busy machine, the thread that would have flushed may be kept waiting past the grace. */
+    if (!deadlocks && !hasty && !is_sequential(plan)) {
+        struct trial patient = run_checked(plan, LONGER_GRACE * options.grace_ms);
+        if (patient.ending == ENDED && !patient.has_finding)
+            return conclude(NEEDS_GRACE, said);
+    }
+    return deadlocks ? conclude(MISSED, strict.said) : conclude(FALSE_FINDING, said);
+}
