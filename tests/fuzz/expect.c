@@ -65,11 +65,14 @@ void plan_expect(struct plan *plan)
 {
     struct order order[MAX_STEPS] = {0};
     set by_thread[MAX_THREADS] = {0}, failing = 0;
+    bool all_doubtful = false;
+    FOR_EACH (i, plan->features & SPREADING_FAILURES ? plan->users : 0)
+        all_doubtful |= plan->steps[i].fails;
     for (int i = 0; i < plan->count; i++) {
         struct step *step = &plan->steps[i];
         failing |= step->fails ? ONE(i) : 0;
         step->source = NONE;
-        step->doubtful = step->gates & failing;
+        step->doubtful = all_doubtful || step->gates & failing;
 
         set returned = step->in_callback ? order[i - 1].returned : by_thread[step->thread];
         returned |= step->after | (step->op == JOIN ? ONE(step->object) : 0);

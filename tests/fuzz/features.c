@@ -4,25 +4,16 @@
 #include "run.h"
 
 /* In the order of enum feature. */
-static const char *const feature_names[] = {"out_of_order",
-                                            "overtaking",
-                                            "user_events",
-                                            "failed_events",
-                                            "callbacks",
-                                            "callback_enqueues",
-                                            "callback_sets",
-                                            "spins",
-                                            "profiling",
-                                            "maps",
-                                            "opencl_1_1",
-                                            "bad_calls",
-                                            "queue_releases",
-                                            "gated_releases",
-                                            "forgotten_flushes",
-                                            "polls",
-                                            "null_markers",
-                                            "set_property",
-                                            NULL};
+static const char *const feature_names[] = {"out_of_order",       "overtaking",
+                                            "user_events",        "failed_events",
+                                            "callbacks",          "callback_enqueues",
+                                            "callback_sets",      "spins",
+                                            "profiling",          "maps",
+                                            "opencl_1_1",         "bad_calls",
+                                            "queue_releases",     "gated_releases",
+                                            "forgotten_flushes",  "polls",
+                                            "null_markers",       "set_property",
+                                            "spreading_failures", NULL};
 
 unsigned features_named(char *names)
 {

@@ -81,7 +81,10 @@ enum feature {
 
     /* Few drivers accept these, so they are had only by asking. */
     NULL_MARKERS = 1 << 16, /* clEnqueueMarker with no event */
-    SET_PROPERTY = 1 << 17  /* a queue becomes out-of-order after it is created */
+    SET_PROPERTY = 1 << 17, /* a queue becomes out-of-order after it is created */
+
+    /* The driver may pass a failure on to commands that do not wait for it. */
+    SPREADING_FAILURES = 1 << 18
 };
 
 struct step {

@@ -16,7 +16,7 @@ ANGLE = f"flushes_dependencies,{GATES},locks_in_flush,callbacks_hold_lock"
 # that flush keeps the enqueue out, nothing cures them.
 NOT_ALL_CURABLE = ["--allow-uncured"]
 
-# Where a failure spreads to unrelated commands, a plan cannot tell which have a right outcome.
+# Rusticl 25.0, whose failures spread along a queue, has no out-of-order queues.
 IN_ORDER = ["--without", "out_of_order"]
 
 HABITS = {

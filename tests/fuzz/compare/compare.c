@@ -105,11 +105,14 @@ static void parse(int argc, char **argv)
     }
     if (argc - optind != 2 || threads < 1 || threads > MAX_THREADS || jobs < 1)
         fail("%s", usage);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): getopt_long gave it a value */
     if (access(options.library, R_OK) != 0)
         fail("cannot read %s", options.library);
 
     if (strstr(options.faults, "null_marker"))
         features |= NULL_MARKERS;
+    if (strstr(options.faults, "failure_sticks"))
+        features |= SPREADING_FAILURES;
     if (options.grace_ms) {
         chosen_judge = judge_findings;
         features &= ~SPINS; /* no call shows a wait on memory */
