@@ -20,6 +20,8 @@ VARIANTS = {
     "bare": {},
     "default": {"LD_PRELOAD": LIBRARY},
     "eager": {"LD_PRELOAD": LIBRARY, "CLAUTOFLUSH_MODE": "eager"},
+    "check": {"LD_PRELOAD": LIBRARY, "CLAUTOFLUSH_MODE": "check"},
+    "-v": {"LD_PRELOAD": LIBRARY, "CLAUTOFLUSH_LOG": "info"},
 }
 NO_TIMER = {"CLAUTOFLUSH_DELAY_MS": "0"}
 ROUNDS = 11
@@ -94,18 +96,44 @@ def queues():
             added=True)
 
 
+def waits():
+    def per_wait(kind, without_waits):
+        return lambda env: (per_launch(NULL, kind, 1000000)(env)
+                            - per_launch(NULL, without_waits, 1000000)(env))
+
+    heading("Nanoseconds per wait, after one launch")
+    row("clFinish", per_wait("finishes", "plain"), ROUNDS, 1, added=True)
+    row("clWaitForEvents", per_wait("waits", "events"), ROUNDS, 1, added=True)
+
+
+def gates():
+    heading("Milliseconds to put queues behind one producer's gates, and open those in order")
+    for count in (4000, 8000, 16000):
+        row(f"queues: {count}", lambda env: load({**NULL, **env}, "gated", 0, count)["ns"] / 1e6,
+            3, 1)
+
+
 def memory():
+    def peak(label, kind, millions, options):
+        row(f"{millions} million events, {label}",
+            lambda env: load({**NULL, **options, **env}, kind, millions * 10**6)["kb"] / 1024,
+            3, 1, added=True)
+
     heading("Peak memory, MB")
-    for label, kind in (("released", "events"), ("leaked", "leaks")):
+    peak("leaked, of 80 bytes each", "leaks", 2, {"NULL_EVENT_BYTES": "80"})
+    for label, kind, options in (("released", "events", {}), ("leaked", "leaks", {}),
+                                 ("released, timer off", "events", NO_TIMER),
+                                 ("leaked, timer off", "leaks", NO_TIMER),
+                                 ("with callbacks and no flushes", "callbacks", {})):
         for millions in (1, 10):
-            row(f"{millions} million events, {label}",
-                lambda env: load({**NULL, **env}, kind, millions * 10**6)["kb"] / 1024, 3, 1, True)
+            peak(label, kind, millions, options)
 
 
 def quiet():
     def start_ms(env):
         begin = time.perf_counter()
-        subprocess.run(["true"], env={**os.environ, **env}, check=True)
+        subprocess.run(["true"], env={**os.environ, **env}, check=True,
+                       stderr=subprocess.DEVNULL)
         return (time.perf_counter() - begin) * 1000
 
     heading("Waste")
@@ -128,8 +156,8 @@ def timer():
 
 
 PARTS = {
-    "instructions": instructions, "time": nanoseconds, "queues": queues, "memory": memory,
-    "waste": quiet, "timer": timer,
+    "instructions": instructions, "time": nanoseconds, "waits": waits, "queues": queues,
+    "gates": gates, "memory": memory, "waste": quiet, "timer": timer,
     "streams": lambda: streams({"pocl": (POCL, 50000), "Rusticl": (RUSTICL, 2000)}),
     "device": lambda: streams({"the first platform": ({}, 50000)}),
 }
@@ -137,12 +165,16 @@ PARTS = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", type=Path, help="a library to preload for comparison")
+    parser.add_argument("--without", default="", metavar="A,B", help="columns to leave out")
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; all but device if none")
     arguments = parser.parse_args()
     if arguments.peer:
         if not arguments.peer.is_file():
             parser.error(f"{arguments.peer} is not a file")
         VARIANTS["peer"] = {"LD_PRELOAD": str(arguments.peer.resolve())}
+    for name in filter(None, arguments.without.split(",")):
+        if name == "bare" or VARIANTS.pop(name, None) is None:
+            parser.error(f"cannot leave out a column named {name}")
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"no part named {', '.join(unknown)}: choose from {', '.join(PARTS)}")
     for part in arguments.parts or list(PARTS)[:-1]:

@@ -1,6 +1,7 @@
 /* load KIND LAUNCHES [N]: runs one workload, checks that every kernel ran, and prints its cost. */
 #include <CL/cl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@
 
 #include "null.h"
 
-#define MAX_LANES 10000
+#define MAX_LANES 65536
 
 /* A queue, with a kernel that counts its own launches in a buffer. */
 static struct lane {
@@ -20,7 +21,9 @@ static struct lane {
     cl_mem counter;
 } lanes[MAX_LANES];
 
+static cl_context context;
 static long launches, n;
+static atomic_long callbacks_owed;
 
 static void check(bool holds, const char *what)
 {
@@ -68,6 +71,61 @@ static void with_events(bool release)
     }
 }
 
+static void CL_CALLBACK call_back(cl_event event, cl_int status, void *data)
+{
+    (void)event, (void)status, (void)data;
+    callbacks_owed--;
+}
+
+static void with_callbacks(void)
+{
+    callbacks_owed = launches;
+    for (long i = 0; i < launches; i++) {
+        cl_event event;
+        launch(lanes, NULL, &event);
+        check(!clSetEventCallback(event, CL_COMPLETE, call_back, NULL), "a callback was refused");
+        clReleaseEvent(event);
+    }
+}
+
+static void finish_each(void)
+{
+    for (long i = 0; i < launches; i++) {
+        launch(lanes, NULL, NULL);
+        clFinish(lanes->queue);
+    }
+}
+
+static void wait_for_each(void)
+{
+    for (long i = 0; i < launches; i++) {
+        cl_event event;
+        launch(lanes, NULL, &event);
+        clWaitForEvents(1, &event);
+        clReleaseEvent(event);
+    }
+}
+
+/* The first queue holds a gated command for each other queue, which waits for that command. */
+static void gated_queues(void)
+{
+    static cl_event gates[MAX_LANES];
+    for (long i = 1; i <= n; i++) {
+        cl_event produced;
+        gates[i] = clCreateUserEvent(context, NULL);
+        launch(&lanes[0], &gates[i], &produced);
+        launch(&lanes[i], &produced, NULL);
+        clReleaseEvent(produced);
+        clFlush(lanes[i].queue);
+    }
+    for (long i = 1; i <= n; i++) {
+        check(!clSetUserEventStatus(gates[i], CL_COMPLETE), "a user event cannot be set");
+        clReleaseEvent(gates[i]);
+        clFinish(lanes[i].queue);
+    }
+    launches = 2 * n;
+}
+
 /* Each n-th launch is on the second queue, and waits for the one before it on the first. */
 static void pipeline(bool finish)
 {
@@ -102,7 +160,7 @@ static void set_up(long lane_count)
     check(!clGetPlatformIDs(1, &platform, NULL) &&
               !clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL),
           "no OpenCL device");
-    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
     check(!clBuildProgram(program, 1, &device, "", NULL, NULL), "the kernel does not build");
     for (struct lane *lane = lanes; lane < lanes + lane_count; lane++) {
@@ -155,7 +213,8 @@ int main(int argc, char **argv)
 #define IS(kind) (!strcmp(argv[1], kind))
     launches = strtol(argv[2], NULL, 10);
     n = argc > 3 ? strtol(argv[3], NULL, 10) : 2;
-    long lane_count = IS("threads") || IS("queues") ? n : 2, wakeups = 0, ran = 0;
+    long lane_count = IS("threads") || IS("queues") ? n : IS("gated") ? n + 1 : 2;
+    long wakeups = 0, ran = 0;
     check(n > 0 && lane_count <= MAX_LANES, "N is out of range");
     set_up(lane_count);
 
@@ -164,6 +223,14 @@ int main(int argc, char **argv)
         plain(lanes);
     } else if (IS("events") || IS("leaks")) {
         with_events(IS("events"));
+    } else if (IS("callbacks")) {
+        with_callbacks();
+    } else if (IS("finishes")) {
+        finish_each();
+    } else if (IS("waits")) {
+        wait_for_each();
+    } else if (IS("gated")) {
+        gated_queues();
     } else if (IS("pipeline") || IS("owes")) {
         pipeline(IS("owes"));
     } else if (IS("queues")) { /* waits that need two queues of the many */
@@ -189,6 +256,8 @@ int main(int argc, char **argv)
     long used = IS("queues") ? 2 : lane_count;
     for (long i = 0; i < used; i++)
         ran += count(&lanes[i], &flushes) - 1;
+    while (callbacks_owed)
+        usleep(100);
     double elapsed = now_ns() - start;
     check(ran == launches, "some kernels did not run");
     printf("{\"ns\": %.0f, \"flushes\": %lu, \"kb\": %ld, \"wakeups\": %ld}\n", elapsed, flushes,
