@@ -4,7 +4,7 @@
 set -euf
 
 build='gcc libc6-dev make opencl-c-headers uthash-dev'
-lint='clang llvm-dev'
+lint='clang libjansson-dev libz3-dev llvm-dev'
 loader='ocl-icd-opencl-dev'
 drivers='clinfo libxrt1 mesa-opencl-icd oclgrind pocl-opencl-icd'
 cxx='g++ libboost-dev opencl-clhpp-headers'

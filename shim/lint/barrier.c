@@ -1,241 +1,162 @@
-/* Dependence on the work-item starts at ids and atomics, and spreads to a fixed point in three
- * ways:
- *
- *   by data     from operands to results, and from a stored value to a private variable;
- *   by control  a branch that differs splits the group in every block up to the branch's join;
- *   by history  a phi among those blocks, or at the join, tells which way a work-item went.
- *
- * A load from a uniform address is uniform: anything else would be a data race.
- */
+/* Each launch is judged in three steps. A cheap analysis finds the branches that may differ between
+ * work-items. The solver clears those that cannot under this launch. A replay of two work-items
+ * makes the rest certain where it can. */
 #include "barrier.h"
 
-#include "memory.h"
-#include "shape.h"
+#include "race.h"
+#include "replay.h"
 
 #include <stdlib.h>
 
-struct fact {
-    struct shape shape;
-    const struct node *origin; /* the id or atomic that first made it differ */
-    bool queued;
-    bool tainted; /* of a pointer: the variables behind it are known to differ */
-};
+/* A function that has this many causes gains nothing from a closer look at more of them. */
+enum { MAX_STUDIED = 32 };
 
-struct analysis {
+struct check {
     const struct graph *graph;
-    struct group group;
-    struct fact *facts;           /* by node */
-    const struct node **split_by; /* by block: a branch that lets only some work-items in */
-    struct list queue;
+    struct slice slice;
+    struct solver solver;
+    struct cause *causes; /* by node */
+    size_t count;
 };
 
-static struct fact fact_of(const struct analysis *analysis, LLVMValueRef value)
+/* Keeps a cause, unless an earlier launch has shown it as well as this one does. */
+static void keep(struct check *check, const struct divergence *divergence, struct cause cause,
+                 const struct witness *hint)
 {
-    const struct node *node = graph_node(analysis->graph, value);
-    if (node)
-        return analysis->facts[node->index];
-    return (struct fact){.shape = shape_of_constant(value)};
+    struct cause *kept = &check->causes[cause.node->index];
+    const struct node *subject = graph_node(check->graph, cause.argument);
+    cause.origin = divergence->facts[(subject ? subject : cause.node)->index].origin;
+    const struct list *races = &divergence->facts[cause.origin->index].races;
+    if (races->count)
+        cause.store = ((const struct race *)races->items[races->count - 1])->store;
+    cause.launch = divergence->launch;
+    if (!kept->certain && check->count < MAX_STUDIED)
+        replay(check->graph, &check->slice, &cause, hint);
+    check->count += !kept->node;
+    if (!kept->node || cause.certain)
+        *kept = cause;
 }
 
-static void enqueue(struct analysis *analysis, struct node *node)
+/* Asks the solver, and keeps the cause if it stands and `matters`. */
+static bool can_differ(struct check *check, const struct divergence *divergence, struct cause cause,
+                       bool matters)
 {
-    if (node && !analysis->facts[node->index].queued) {
-        analysis->facts[node->index].queued = true;
-        list_push(&analysis->queue, node);
-    }
+    struct witness witness;
+    Z3_lbool answer = Z3_L_UNDEF;
+    if (check->count < MAX_STUDIED)
+        answer =
+            solver_can_differ(&check->solver, divergence, cause.node, cause.argument, &witness);
+    if (answer != Z3_L_FALSE && matters)
+        keep(check, divergence, cause, answer == Z3_L_TRUE ? &witness : NULL);
+    return answer != Z3_L_FALSE;
 }
 
-/* Merges a shape into a node's, and tells whether that was news. */
-static bool widen(struct analysis *analysis, const struct node *node, struct shape shape,
-                  const struct node *origin)
+/* A branch is cleared on the strength of what is uniform so far. `cleared` holds, by block, how
+ * many nodes differed then, so that it is asked about again if there are more. Returns whether to.
+ */
+static bool part_branches(struct check *check, struct divergence *divergence, size_t *cleared)
 {
-    struct fact *fact = &analysis->facts[node->index];
-    shape = shape_merge(fact->shape, shape);
-    if (shape_differs(shape) && !shape.base)
-        shape.base = node;
-    if (shape_equal(shape, fact->shape))
-        return false;
-    fact->shape = shape;
-    if (!fact->origin && shape_differs(shape))
-        fact->origin = origin;
-    for (LLVMUseRef use = LLVMGetFirstUse(node->value); use; use = LLVMGetNextUse(use))
-        enqueue(analysis, graph_node(analysis->graph, LLVMGetUser(use)));
-    return true;
-}
-
-/* Private variables that did not become SSA values, such as arrays with a computed index, have one
- * shape for their whole life. Calling the variable's address varying makes every load of it so. */
-static void taint(struct analysis *analysis, LLVMValueRef address, const struct node *origin)
-{
-    struct list pointers = {0};
-    list_push(&pointers, address);
-    LIST_EACH (LLVMValueRef, pointer, pointers) {
-        const struct node *node = graph_node(analysis->graph, pointer);
-        if (!node || !is_pointer(pointer) || !memory_may_be_private(pointer) ||
-            analysis->facts[node->index].tainted)
+    bool changed = false;
+    LIST_EACH (const struct block *, block, check->graph->blocks) {
+        const struct node *branch = block->successors.count > 1 ? block_branch(block) : NULL;
+        if (!branch || !divergence_differs(divergence, branch->value) ||
+            divergence->facts[branch->index].parts ||
+            cleared[block->index] == divergence->differing)
             continue;
-        analysis->facts[node->index].tainted = true;
-        if (LLVMIsAAllocaInst(pointer) || LLVMIsAArgument(pointer))
-            widen(analysis, node, shape_varying, origin);
-        else
-            for (int i = 0; i < LLVMGetNumOperands(pointer); i++)
-                list_push(&pointers, LLVMGetOperand(pointer, i));
-    }
-    list_free(&pointers);
-}
-
-static void taint_written(struct analysis *analysis, const struct node *node,
-                          const struct node *origin)
-{
-    if (!memory_written(node))
-        return;
-    for (int i = 0; i < LLVMGetNumOperands(node->value); i++)
-        if (LLVMGetOperand(node->value, i) != memory_read(node))
-            taint(analysis, LLVMGetOperand(node->value, i), origin);
-}
-
-/* True of one value, and of `i + 1` written in both arms of an `if`. */
-static bool is_same_value(LLVMValueRef a, LLVMValueRef b)
-{
-    return a == b || (LLVMIsABinaryOperator(a) &&
-                      LLVMGetInstructionOpcode(a) == LLVMGetInstructionOpcode(b) &&
-                      LLVMGetOperand(a, 0) == LLVMGetOperand(b, 0) &&
-                      LLVMGetOperand(a, 1) == LLVMGetOperand(b, 1));
-}
-
-/* Whether the ways from `branch` to its join bring different values to a phi there. */
-static bool tells_paths_apart(const struct analysis *analysis, const struct node *phi,
-                              const struct node *branch)
-{
-    LLVMValueRef seen = NULL;
-    for (unsigned i = 0; i < LLVMCountIncoming(phi->value); i++) {
-        const struct block *from = graph_incoming(analysis->graph, phi, i);
-        LLVMValueRef value = LLVMGetIncomingValue(phi->value, i);
-        if (!from || (from != branch->block && !analysis->split_by[from->index]))
-            continue;
-        if (seen && !is_same_value(seen, value))
-            return true;
-        seen = value;
-    }
-    return false;
-}
-
-static void split_group(struct analysis *analysis, const struct node *branch)
-{
-    /* All that a branch in split code decides is split already, and by the root cause. */
-    if (analysis->split_by[branch->block->index])
-        return;
-    const struct node *origin = analysis->facts[branch->index].origin;
-
-    struct list region = {0};
-    list_push(&region, branch->block);
-    LIST_EACH (const struct block *, controller, region) {
-        LIST_EACH (struct block *, block, controller->dependents) {
-            if (analysis->split_by[block->index])
-                continue;
-            analysis->split_by[block->index] = branch;
-            list_push(&region, block);
-            LIST_EACH (const struct node *, node, block->nodes) {
-                if (LLVMIsAPHINode(node->value))
-                    widen(analysis, node, shape_varying, origin);
-                taint_written(analysis, node, origin);
-            }
+        if (!set_has(&check->slice.nodes, branch->index) ||
+            can_differ(check, divergence, (struct cause){.node = branch},
+                       set_has(&check->slice.deciders, block->index))) {
+            divergence_part(divergence, branch);
+            changed = true;
+        } else {
+            cleared[block->index] = divergence->differing;
         }
     }
-    list_free(&region);
+    return changed;
+}
 
-    LIST_EACH (const struct node *, node, branch->block->join->nodes) {
-        if (!LLVMIsAPHINode(node->value))
+/* The arguments of a call that not all work-items reach are the lesser fault, and are left. */
+static void check_arguments(struct check *check, const struct divergence *divergence)
+{
+    LIST_EACH (const struct node *, call, check->slice.barriers) {
+        for (unsigned i = builtin_first_shared_argument(call->value);
+             i < LLVMGetNumArgOperands(call->value) && !divergence->split[call->block->index];
+             i++) {
+            struct cause cause = {call, LLVMGetOperand(call->value, i), .position = i + 1};
+            if (divergence_differs(divergence, cause.argument) &&
+                can_differ(check, divergence, cause, true))
+                break;
+        }
+    }
+}
+
+static void judge(struct check *check, const struct launch *launch)
+{
+    struct divergence divergence = divergence_new(check->graph, launch);
+    size_t *cleared = allocate(check->graph->blocks.count, sizeof *cleared);
+    while (part_branches(check, &divergence, cleared))
+        continue;
+    races_find(&divergence, &check->slice, &check->solver);
+    while (part_branches(check, &divergence, cleared))
+        continue;
+    check_arguments(check, &divergence);
+    free(cleared);
+    divergence_free(&divergence);
+}
+
+static int by_index(const void *a, const void *b)
+{
+    const struct node *first = *(void *const *)a, *second = *(void *const *)b;
+    return (first->index > second->index) - (first->index < second->index);
+}
+
+static void find_barriers(const struct check *check, struct cause *cause, struct set *decided)
+{
+    set_clear(decided);
+    LIST_EACH (struct block *, block, cause->node->block->dependents)
+        set_add_block(decided, block);
+    LIST_EACH (const struct block *, block, decided->members) {
+        if (cause->barriers.count > MAX_BARRIER_NOTES)
             break;
-        if (tells_paths_apart(analysis, node, branch))
-            widen(analysis, node, shape_varying, origin);
+        LIST_EACH (struct node *, node, block->nodes)
+            if (builtin_is_collective(node->builtin))
+                list_push(&cause->barriers, node);
+        if (set_has(&check->slice.deciders, block->index))
+            LIST_EACH (struct block *, next, block->dependents)
+                set_add_block(decided, next);
     }
+    qsort(cause->barriers.items, cause->barriers.count, sizeof(void *), by_index);
 }
 
-static struct fact evaluate_phi(const struct analysis *analysis, const struct node *phi)
+static void report_causes(const struct check *check, struct report *report)
 {
-    struct fact result = {0};
-    for (unsigned i = 0; i < LLVMCountIncoming(phi->value); i++) {
-        if (!graph_incoming(analysis->graph, phi, i))
+    struct set decided = set_new(check->graph);
+    for (size_t i = 0; i < check->graph->nodes.count; i++) {
+        struct cause *cause = &check->causes[i];
+        if (!cause->node)
             continue;
-        struct fact incoming = fact_of(analysis, LLVMGetIncomingValue(phi->value, i));
-        result.shape = shape_merge(result.shape, incoming.shape);
-        if (!result.origin)
-            result.origin = incoming.origin;
+        if (!cause->argument)
+            find_barriers(check, cause, &decided);
+        report_divergence(report, cause);
+        list_free(&cause->barriers);
     }
-    return result;
+    set_free(&decided);
 }
 
-/* The queue starts in reverse post-order, so all operands have been seen. */
-static struct fact evaluate_operation(const struct analysis *analysis, LLVMValueRef instruction)
+void check_barriers(const struct graph *graph, const json_t *records, struct report *report)
 {
-    struct fact result = {0};
-    struct shape first[2] = {shape_uniform, shape_uniform};
-    bool rest_differs = false;
-    for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
-        struct fact operand = fact_of(analysis, LLVMGetOperand(instruction, i));
-        if (!result.origin)
-            result.origin = operand.origin;
-        if (i < 2)
-            first[i] = operand.shape;
-        else
-            rest_differs |= shape_differs(operand.shape);
+    struct check check = {.graph = graph, .slice = slice_new(graph)};
+    report->barriers = check.slice.barriers.count;
+    if (check.slice.nodes.members.count) {
+        check.causes = allocate(graph->nodes.count, sizeof *check.causes);
+        struct list launches = {0};
+        launches_collect(records, graph, &check.slice.nodes, &launches);
+        LIST_EACH (const struct launch *, launch, launches)
+            judge(&check, launch);
+        report_causes(&check, report);
+        launches_free(&launches);
+        free(check.causes);
     }
-    result.shape =
-        rest_differs ? shape_varying : shape_of_operation(instruction, first[0], first[1]);
-    return result;
-}
-
-static struct fact evaluate(const struct analysis *analysis, const struct node *node)
-{
-    enum builtin builtin = node->builtin;
-    if (builtin == BUILTIN_LOCAL_ID || builtin == BUILTIN_GLOBAL_ID || builtin == BUILTIN_SIZE)
-        return (struct fact){.shape = shape_of_query(&analysis->group, node), .origin = node};
-    if (builtin == BUILTIN_PER_ITEM || builtin == BUILTIN_SCAN || builtin_is_atomic(builtin))
-        return (struct fact){.shape = shape_varying, .origin = node};
-    if (builtin == BUILTIN_COLLECTIVE || !node->block)
-        return (struct fact){.shape = shape_uniform};
-    return LLVMIsAPHINode(node->value) ? evaluate_phi(analysis, node)
-                                       : evaluate_operation(analysis, node->value);
-}
-
-static void solve(struct analysis *analysis)
-{
-    LIST_EACH (struct node *, node, analysis->graph->nodes)
-        enqueue(analysis, node);
-    LIST_EACH (const struct node *, node, analysis->queue) {
-        analysis->facts[node->index].queued = false;
-        struct fact fact = evaluate(analysis, node);
-        if (!widen(analysis, node, fact.shape, fact.origin) || !shape_differs(fact.shape))
-            continue;
-        if (LLVMIsATerminatorInst(node->value))
-            split_group(analysis, node);
-        else
-            taint_written(analysis, node, fact.origin);
-    }
-}
-
-void check_barriers(const struct graph *graph, struct report *report)
-{
-    struct analysis analysis = {
-        .graph = graph,
-        .group = shape_group(graph->function),
-        .facts = allocate(graph->nodes.count, sizeof *analysis.facts),
-        .split_by = allocate(graph->blocks.count, sizeof *analysis.split_by),
-    };
-    solve(&analysis);
-
-    LIST_EACH (const struct node *, node, graph->nodes) {
-        if (!builtin_is_collective(node->builtin))
-            continue;
-        report->barriers++;
-        const struct node *branch = analysis.split_by[node->block->index];
-        if (branch)
-            report_barrier(report, node->value, branch->value,
-                           analysis.facts[branch->index].origin->value,
-                           analysis.split_by[branch->block->index] == branch);
-    }
-    list_free(&analysis.queue);
-    free(analysis.split_by);
-    free(analysis.facts);
+    solver_free(&check.solver);
+    slice_free(&check.slice);
 }

@@ -2,11 +2,12 @@
 
 #include "util.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct rule {
-    const char *name; /* a final * stands for any ending */
+    const char *name; /* a pattern, as in the shell */
     enum builtin builtin;
 };
 
@@ -14,21 +15,29 @@ struct rule {
 static const struct rule functions[] = {
     {"get_global_id", BUILTIN_GLOBAL_ID},
     {"get_local_id", BUILTIN_LOCAL_ID},
-    {"get_global_size", BUILTIN_SIZE},
-    {"get_local_size", BUILTIN_SIZE},
-    {"get_enqueued_local_size", BUILTIN_SIZE},
-    {"get_global_linear_id", BUILTIN_PER_ITEM},
-    {"get_local_linear_id", BUILTIN_PER_ITEM},
-    {"get_sub_group_id", BUILTIN_PER_ITEM},
-    {"get_sub_group_local_id", BUILTIN_PER_ITEM},
-    {"sub_group_*", BUILTIN_PER_ITEM},
-    {"intel_sub_group_*", BUILTIN_PER_ITEM},
+    {"get_group_id", BUILTIN_GROUP_ID},
+    {"get_global_offset", BUILTIN_GLOBAL_OFFSET},
+    {"get_global_size", BUILTIN_GLOBAL_SIZE},
+    {"get_local_size", BUILTIN_LOCAL_SIZE},
+    {"get_enqueued_local_size", BUILTIN_ENQUEUED_LOCAL_SIZE},
+    {"get_num_groups", BUILTIN_NUM_GROUPS},
+    {"get_work_dim", BUILTIN_WORK_DIM},
+    {"get_global_linear_id", BUILTIN_GLOBAL_LINEAR_ID},
+    {"get_local_linear_id", BUILTIN_LOCAL_LINEAR_ID},
+    {"*_sub_group_id", BUILTIN_PER_ITEM},
+    {"*_local_id", BUILTIN_PER_ITEM},
+    {"get_sub_group_*_mask", BUILTIN_PER_ITEM},
+    {"*get_*sub_group*", BUILTIN_PURE},
+    {"*sub_group_*", BUILTIN_PER_ITEM},
+    {"*_lane*", BUILTIN_PER_ITEM},
+    {"*_thread_id*", BUILTIN_PER_ITEM},
+    {"*_workitem_id*", BUILTIN_PER_ITEM},
     {"__read_pipe*", BUILTIN_PER_ITEM},
     {"__write_pipe*", BUILTIN_PER_ITEM},
     {"barrier", BUILTIN_COLLECTIVE},
     {"work_group_scan_*", BUILTIN_SCAN},
     {"work_group_*", BUILTIN_COLLECTIVE},
-    {"async_work_group_*", BUILTIN_COLLECTIVE},
+    {"async_work_group_*", BUILTIN_ASYNC_COPY},
     {"wait_group_events", BUILTIN_COLLECTIVE},
     {"get_image_*", BUILTIN_PURE},
     {"read_image*", BUILTIN_PURE},
@@ -80,13 +89,12 @@ const char *builtin_name(LLVMValueRef value, int *length)
 
 static enum builtin look_up(const char *name, int length, const struct rule *rules, size_t count)
 {
-    for (const struct rule *rule = rules; rule < rules + count; rule++) {
-        int fixed = (int)strcspn(rule->name, "*");
-        if ((rule->name[fixed] ? length >= fixed : length == fixed) &&
-            memcmp(name, rule->name, fixed) == 0)
-            return rule->builtin;
-    }
-    return BUILTIN_OTHER;
+    char *whole = format("%.*s", length, name);
+    const struct rule *rule = rules;
+    while (rule < rules + count && fnmatch(rule->name, whole, 0) != 0)
+        rule++;
+    free(whole);
+    return rule < rules + count ? rule->builtin : BUILTIN_OTHER;
 }
 
 static bool skip(const char **name, int *length, const char *prefix)
@@ -131,6 +139,23 @@ bool builtin_clears(LLVMValueRef value)
            LLVMIsNull(LLVMGetOperand(value, 1));
 }
 
+int builtin_dimension(LLVMValueRef query)
+{
+    if (!LLVMGetNumArgOperands(query))
+        return 0;
+    LLVMValueRef constant = LLVMIsAConstantInt(LLVMGetOperand(query, 0));
+    unsigned long long dimension = constant ? LLVMConstIntGetZExtValue(constant) : DIMENSIONS;
+    return dimension < DIMENSIONS ? (int)dimension : -1;
+}
+
+unsigned builtin_first_shared_argument(LLVMValueRef call)
+{
+    const char *name = builtin_name(call, &(int){0});
+    if (starts_with(name, "async_work_group_") || starts_with(name, "wait_group_events"))
+        return 0;
+    return starts_with(name, "work_group_broadcast") ? 1 : LLVMGetNumArgOperands(call);
+}
+
 enum builtin builtin_of(LLVMValueRef value)
 {
     /* Clang's own __sync and __atomic functions become instructions. */
@@ -141,6 +166,13 @@ enum builtin builtin_of(LLVMValueRef value)
                                                                       : BUILTIN_ATOMIC_STEP;
     if (!LLVMIsACallInst(value))
         return BUILTIN_NONE;
+
+    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(value));
+    if (callee && LLVMGetStringAttributeAtIndex(callee, LLVMAttributeFunctionIndex,
+                                                PER_ITEM_ATTRIBUTE, strlen(PER_ITEM_ATTRIBUTE)))
+        return BUILTIN_PER_ITEM;
+    if (callee && !LLVMIsDeclaration(callee))
+        return BUILTIN_OTHER;
 
     int length;
     const char *name = atomic_operation(value, &length);

@@ -12,13 +12,24 @@ enum builtin {
     BUILTIN_LOAD,  /* reads through its last argument */
     BUILTIN_COPY,  /* from its second argument to its first */
 
+    /* The queries of the launch. Those up to BUILTIN_WORK_DIM take no dimension. */
+    BUILTIN_LOCAL_LINEAR_ID,
+    BUILTIN_GLOBAL_LINEAR_ID,
+    BUILTIN_WORK_DIM,
     BUILTIN_LOCAL_ID,
     BUILTIN_GLOBAL_ID,
-    BUILTIN_SIZE,     /* a multiple of the local size in one dimension */
+    BUILTIN_GROUP_ID,
+    BUILTIN_GLOBAL_OFFSET,
+    BUILTIN_LOCAL_SIZE,
+    BUILTIN_ENQUEUED_LOCAL_SIZE,
+    BUILTIN_GLOBAL_SIZE,
+    BUILTIN_NUM_GROUPS,
+
     BUILTIN_PER_ITEM, /* differs between work-items, whatever its arguments */
 
     /* Every work-item of the group must reach these. */
-    BUILTIN_COLLECTIVE, /* gives them all one result, or none */
+    BUILTIN_COLLECTIVE, /* waits for them all, and gives them one result, or none */
+    BUILTIN_ASYNC_COPY, /* does not wait */
     BUILTIN_SCAN,       /* gives each its own */
 
     /* Atomics, on their first argument. They come last. */
@@ -32,15 +43,49 @@ enum builtin {
 
 enum builtin builtin_of(LLVMValueRef value);
 
-static inline bool builtin_is_collective(enum builtin builtin)
+/* A function with this attribute is taken for a BUILTIN_PER_ITEM. */
+#define PER_ITEM_ATTRIBUTE "clautoflush-per-item"
+
+static inline bool builtin_is_query(enum builtin builtin)
+{
+    return builtin >= BUILTIN_LOCAL_LINEAR_ID && builtin <= BUILTIN_NUM_GROUPS;
+}
+
+static inline bool builtin_is_id(enum builtin builtin)
+{
+    return builtin == BUILTIN_LOCAL_ID || builtin == BUILTIN_GLOBAL_ID ||
+           builtin == BUILTIN_LOCAL_LINEAR_ID || builtin == BUILTIN_GLOBAL_LINEAR_ID;
+}
+
+static inline bool builtin_waits(enum builtin builtin)
 {
     return builtin == BUILTIN_COLLECTIVE || builtin == BUILTIN_SCAN;
+}
+
+static inline bool builtin_is_collective(enum builtin builtin)
+{
+    return builtin_waits(builtin) || builtin == BUILTIN_ASYNC_COPY;
 }
 
 static inline bool builtin_is_atomic(enum builtin builtin)
 {
     return builtin >= BUILTIN_ATOMIC_LOAD;
 }
+
+/* Whether each work-item may get its own result from the same arguments, by no rule that we know.
+ */
+static inline bool builtin_is_unpredictable(enum builtin builtin)
+{
+    return builtin == BUILTIN_PER_ITEM || builtin == BUILTIN_SCAN || builtin_is_atomic(builtin);
+}
+
+enum { DIMENSIONS = 3 };
+
+/* The dimension that a query asks about, 0 if it takes none, or -1 if that is no constant below
+ * DIMENSIONS. */
+int builtin_dimension(LLVMValueRef query);
+/* From this argument of a collective call on, the whole group must give the same values. */
+unsigned builtin_first_shared_argument(LLVMValueRef call);
 
 /* What a BUILTIN_ATOMIC_STEP adds, or 0 if that is no constant. */
 long long builtin_step(LLVMValueRef atomic);

@@ -1,77 +1,81 @@
 #include "compile.h"
 
+#include "clang.h"
+#include "errors.h"
 #include "options.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <llvm-c/BitReader.h>
-#include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-static const char *const command[] = {
-    LINT_CLANG, "-xcl", "--target=spir64", "-cl-std=CL1.2", "-w", "-c", "-emit-llvm", "-o-",
-    /* With no directory to cut off, locations name each file as the user did. */
-    "-gline-tables-only", "-fdebug-compilation-dir=.",
-    /* -O0 would drop the bodies of `inline` functions, so ask for -O1 and run none of it. */
-    "-O1", "-Xclang", "-disable-llvm-passes",
-    /* Lifetime markers route every break and return through shared clean-up blocks. */
-    "-Xclang", "-disable-lifetime-markers"};
-
 /* Clang's built-in declarations lack the vendors' extensions, though it defines their macros. Its
- * header has them, but takes several times as long to read as a usual kernel. */
-static const char *const whole_header[] = {"-cl-no-stdinc", "-include", "opencl-c.h"};
-
-/* Only a `last` try explains a failure. */
-static bool run_clang(const char *source, struct list *arguments, int output, bool last)
+ * header has many of them, but takes several times as long to read as a usual kernel. */
+static void add_whole_header(struct list *options)
 {
-    list_push(arguments, NULL);
-    char *const *words = (char *const *)arguments->items;
-    arguments->count--;
+    static const char *const words[] = {"-cl-no-stdinc", "-include", "opencl-c.h"};
+    for (size_t i = 0; i < COUNT(words); i++)
+        list_push(options, format("%s", words[i]));
+}
 
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    if (!last)
-        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    pid_t child;
-    int error = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
-    posix_spawn_file_actions_destroy(&actions);
+/* `version` is a -cl-std option, or NULL. */
+static struct attempt try_once(const char *source, const struct list *collected,
+                               const char *version, bool whole_header, const struct list *extra)
+{
+    struct list options = {0};
+    if (whole_header)
+        add_whole_header(&options);
+    LIST_EACH (const char *, option, *collected)
+        list_push(&options, format("%s", option));
+    LIST_EACH (const char *, option, *extra)
+        list_push(&options, format("%s", option));
+    if (version)
+        list_push(&options, format("%s", version));
+    options_define_device(&options);
+    struct attempt attempt = clang_run(source, &options);
+    list_free_with_items(&options);
+    return attempt;
+}
 
-    int status = 0;
-    if (!error && waitpid(child, &status, 0) < 0)
-        error = errno;
-    bool ok = !error && status == 0;
-    if (ok || !last)
-        return ok;
-    if (error)
-        complain("%s: cannot run %s: %s", source, words[0], strerror(error));
-    else if (WIFSIGNALED(status))
-        complain("%s: not checked: clang died (%s)", source, strsignal(WTERMSIG(status)));
+/* If vendors' names are missing, tries clang's header, and then makes up what that lacks too. */
+static struct attempt try_version(const char *source, const struct list *options,
+                                  const char *version)
+{
+    enum { MAX_TRIES = 5 };
+    struct list declarations = {0};
+    /* A pipe can be read only once. */
+    bool once = !is_regular_file(source);
+    struct attempt attempt = try_once(source, options, version, once, &declarations);
+    for (int tries = 1; tries < MAX_TRIES && !once && attempt.errors; tries++) {
+        if (attempt.compiled || !errors_want_vendor(attempt.errors))
+            break;
+        if (tries > 1)
+            errors_declare_vendors(attempt.errors, &declarations);
+        attempt_free(&attempt);
+        attempt = try_once(source, options, version, true, &declarations);
+    }
+    list_free_with_items(&declarations);
+    return attempt;
+}
+
+static struct attempt try_versions(const char *source, const struct list *options)
+{
+    struct attempt attempt = try_version(source, options, NULL);
+    if (attempt.compiled || !attempt.errors)
+        return attempt;
+    bool is_newer = false;
+    if (is_regular_file(source) && !options_version(options)) {
+        struct attempt newer = try_version(source, options, "-cl-std=CL2.0");
+        is_newer = newer.errors && errors_count(newer.errors) < errors_count(attempt.errors);
+        attempt_free(is_newer ? &attempt : &newer);
+        if (is_newer)
+            attempt = newer;
+    }
+    if (attempt.compiled)
+        complain("%s: checked with -cl-std=CL2.0, since it is not OpenCL C 1.2", source);
     else
-        complain("%s: not checked: it does not compile (build options go after --)", source);
-    return false;
-}
-
-static void add_words(struct list *arguments, const char *const *words, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        list_push(arguments, format("%s", words[i]));
-}
-
-static bool write_bitcode(const char *source, struct list *arguments, int output)
-{
-    struct stat file;
-    bool can_reread = stat(source, &file) == 0 && S_ISREG(file.st_mode);
-    if (can_reread && run_clang(source, arguments, output, false))
-        return true;
-    add_words(arguments, whole_header, COUNT(whole_header));
-    return run_clang(source, arguments, output, true);
+        errors_explain(source, attempt.errors, is_newer);
+    return attempt;
 }
 
 /* Without a handler, LLVM exits on bitcode that it cannot read. */
@@ -102,23 +106,16 @@ static LLVMModuleRef read_bitcode(LLVMContextRef context, const char *source, in
     return module;
 }
 
-LLVMModuleRef compile(LLVMContextRef context, const char *source, const struct list *options)
+LLVMModuleRef compile(LLVMContextRef context, const char *source, const struct list *given)
 {
-    int bitcode = memfd_create("bitcode", MFD_CLOEXEC);
-    if (bitcode < 0) {
-        complain("%s: no room for clang's output: %s", source, strerror(errno));
-        return NULL;
-    }
-
     LLVMModuleRef module = NULL;
-    struct list arguments = {0};
-    add_words(&arguments, command, COUNT(command));
-    if (options_collect(source, options, &arguments)) {
-        list_push(&arguments, options_plain_path(source));
-        if (write_bitcode(source, &arguments, bitcode))
-            module = read_bitcode(context, source, bitcode);
+    struct list options = {0};
+    if (options_collect(source, given, &options)) {
+        struct attempt attempt = try_versions(source, &options);
+        if (attempt.compiled)
+            module = read_bitcode(context, source, attempt.bitcode);
+        attempt_free(&attempt);
     }
-    list_free_with_items(&arguments);
-    close(bitcode);
+    list_free_with_items(&options);
     return module;
 }

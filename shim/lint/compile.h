@@ -6,7 +6,7 @@
 
 #include <llvm-c/Core.h>
 
-/* `options` are the words after "--". Returns NULL once the reason is on stderr. */
-LLVMModuleRef compile(LLVMContextRef context, const char *source, const struct list *options);
+/* `given` are the command line's options. Returns NULL once the reason is on stderr. */
+LLVMModuleRef compile(LLVMContextRef context, const char *source, const struct list *given);
 
 #endif

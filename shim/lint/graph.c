@@ -1,5 +1,6 @@
 #include "graph.h"
 
+#include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
 
 struct node *graph_node(const struct graph *graph, LLVMValueRef value)
@@ -146,9 +147,97 @@ static void find_control_dependence(const struct graph *graph)
             for (; next != block->join; next = next->join) {
                 list_push(&block->dependents, next);
                 list_push(&next->controllers, block);
+                list_push(&next->ways, block->successors.items[next_at]);
             }
         }
     }
+}
+
+static struct block *common_dominator(struct block *a, struct block *b)
+{
+    while (a != b) {
+        if (a->index > b->index)
+            a = a->dominator;
+        else
+            b = b->dominator;
+    }
+    return a;
+}
+
+/* One pass is enough where no goto leads into a loop, and nothing uses the result otherwise. */
+static void find_dominators(const struct graph *graph)
+{
+    LIST_EACH (struct block *, block, graph->blocks) {
+        /* Last first, so that many returns in a row take one walk up the tree between them. */
+        for (size_t i = block->predecessors.count; i-- > 0;) {
+            struct block *before = block->predecessors.items[i];
+            if (before->index < block->index)
+                block->dominator =
+                    block->dominator ? common_dominator(block->dominator, before) : before;
+        }
+    }
+}
+
+/* Walks back from a header's latches. The loops inside it have been found already. */
+static void find_loop(struct graph *graph, struct block *header)
+{
+    struct list found = {0};
+    LIST_EACH (struct block *, latch, header->predecessors) {
+        if (latch->index >= header->index) {
+            header->loop = header;
+            list_push(&found, latch);
+        }
+    }
+    LIST_EACH (struct block *, block, found) {
+        if (block->index < header->index) {
+            graph->irreducible = true;
+            continue;
+        }
+        struct block **owner = &block->loop;
+        for (; *owner && *owner != header; owner = &block->outer)
+            block = *owner;
+        if (*owner)
+            continue;
+        *owner = header;
+        LIST_EACH (struct block *, before, block->predecessors)
+            list_push(&found, before);
+    }
+    list_free(&found);
+}
+
+bool block_is_in(const struct block *block, const struct block *header)
+{
+    const struct block *loop = block->loop;
+    while (loop && loop != header)
+        loop = loop->outer;
+    return loop == header;
+}
+
+struct block *block_loop_left(const struct block *from, const struct block *to)
+{
+    struct block *left = NULL;
+    for (struct block *loop = from->loop; !block_is_in(to, loop); loop = loop->outer)
+        left = loop;
+    return left;
+}
+
+LLVMValueRef block_condition(const struct block *block)
+{
+    LLVMValueRef branch = block_branch(block)->value;
+    if (LLVMIsASwitchInst(branch))
+        return LLVMGetOperand(branch, 0);
+    return LLVMIsABranchInst(branch) && LLVMIsConditional(branch) ? LLVMGetCondition(branch) : NULL;
+}
+
+LLVMValueRef branch_label(LLVMValueRef branch, unsigned successor)
+{
+    if (!LLVMIsASwitchInst(branch))
+        return LLVMConstNull(LLVMTypeOf(LLVMGetCondition(branch)));
+#if LLVM_VERSION_MAJOR >= 22
+    return LLVMGetSwitchCaseValue(branch, successor);
+#else
+    return LLVMGetOperand(branch, 2 * successor);
+#endif
 }
 
 static void add_node(struct graph *graph, LLVMValueRef value, struct block *block)
@@ -190,6 +279,9 @@ void graph_build(struct graph *graph, LLVMValueRef function)
     append_block(graph, graph->exit);
     list_free(&order);
 
+    find_dominators(graph);
+    for (size_t i = graph->blocks.count; i-- > 0;)
+        find_loop(graph, graph->blocks.items[i]);
     find_joins(graph);
     find_control_dependence(graph);
 }
@@ -204,7 +296,11 @@ void graph_free(struct graph *graph)
         list_free(&block->predecessors);
         list_free(&block->dependents);
         list_free(&block->controllers);
+        list_free(&block->ways);
+        list_free(&block->gated);
     }
+    LIST_EACH (struct node *, node, graph->nodes)
+        list_free(&node->gates);
     list_free_with_items(&graph->blocks);
     list_free_with_items(&graph->nodes);
 }

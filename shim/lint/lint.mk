@@ -1,4 +1,4 @@
-# The kernel checker. Only the recipe below runs llvm-config, so no other goal needs LLVM.
+# The kernel checker. Only the recipes below run llvm-config, so no other goal needs LLVM.
 BUILD ?= build
 CFLAGS ?= -O2 -g
 LLVM_CONFIG ?= llvm-config
@@ -8,12 +8,15 @@ LINT_CLANG ?= $(shell $(LLVM_CONFIG) --bindir)/clang
 LINT_SOURCES := $(wildcard shim/lint/*.c)
 LINT_HEADERS := $(wildcard shim/lint/*.h)
 LINT_CPPFLAGS = -D_GNU_SOURCE -isystem $(shell $(LLVM_CONFIG) --includedir) \
-	-DLINT_CLANG='"$(LINT_CLANG)"'
-LINT_LDLIBS = $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs core bitreader passes)
+	-DLINT_CLANG='"$(LINT_CLANG)"' -DVERSION='"$(VERSION)"'
+LINT_LDLIBS = $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs core bitreader passes) \
+	-lz3 -ljansson
 
-$(BUILD)/clautoflush-lint: $(LINT_SOURCES) $(LINT_HEADERS) shim/lint/lint.mk
+$(BUILD)/clautoflush-lint: $(LINT_SOURCES:shim/lint/%.c=$(BUILD)/lint/%.o)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINT_LDLIBS)
+
+$(BUILD)/lint/%.o: shim/lint/%.c $(LINT_HEADERS) shim/lint/lint.mk | after-deps
 	$(if $(shell command -v $(LLVM_CONFIG)),,$(error $(LLVM_CONFIG) was not found: \
-		install clang and llvm-dev, or set LLVM_CONFIG))
+		install clang, llvm-dev, libz3-dev and libjansson-dev, or set LLVM_CONFIG))
 	@mkdir -p $(@D)
-	$(CC) -std=c11 $(LINT_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(LDFLAGS) -o $@ \
-		$(LINT_SOURCES) $(LINT_LDLIBS)
+	$(CC) -std=c11 $(LINT_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -c -o $@ $<

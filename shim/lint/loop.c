@@ -2,44 +2,6 @@
 
 #include "memory.h"
 
-#include <stdlib.h>
-
-struct set set_new(const struct graph *graph)
-{
-    return (struct set){.stamps =
-                            allocate(graph->nodes.count + graph->blocks.count, sizeof(size_t))};
-}
-
-void set_free(struct set *set)
-{
-    free(set->stamps);
-    list_free(&set->members);
-}
-
-void set_clear(struct set *set)
-{
-    set->now++;
-    set->members.count = 0;
-}
-
-bool set_has(const struct set *set, size_t index)
-{
-    return set->stamps[index] == set->now;
-}
-
-static void set_add(struct set *set, size_t index, void *member)
-{
-    if (!set_has(set, index)) {
-        set->stamps[index] = set->now;
-        list_push(&set->members, member);
-    }
-}
-
-void set_add_block(struct set *set, struct block *block)
-{
-    set_add(set, block->index, block);
-}
-
 bool loop_has(const struct loop *loop, const struct block *block)
 {
     return block && set_has(&loop->body, block->index);
@@ -57,7 +19,7 @@ void loop_add_value(const struct loop *loop, struct set *set, LLVMValueRef value
 {
     struct node *node = graph_node(loop->graph, value);
     if (node && loop_has(loop, node->block))
-        set_add(set, node->index, node);
+        set_add_node(set, node);
 }
 
 static void add_operands(const struct loop *loop, struct set *set, const struct node *node)
@@ -143,9 +105,9 @@ static void find_derived(struct loop *loop)
     LIST_EACH (const struct block *, block, loop->body.members) {
         LIST_EACH (struct node *, node, block->nodes) {
             if (loop_carries(loop, node))
-                set_add(&loop->from_carried, node->index, node);
+                set_add_node(&loop->from_carried, node);
             if (memory_read(node))
-                set_add(&loop->from_memory, node->index, node);
+                set_add_node(&loop->from_memory, node);
         }
     }
     add_all_users(loop, &loop->from_carried);

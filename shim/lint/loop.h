@@ -2,21 +2,7 @@
 #ifndef LINT_LOOP_H
 #define LINT_LOOP_H
 
-#include "graph.h"
-
-/* A set of nodes or blocks that is emptied in constant time, since every loop needs fresh ones. */
-struct set {
-    size_t *stamps; /* by index */
-    size_t now;
-    struct list members;
-};
-
-/* Clear it before use. */
-struct set set_new(const struct graph *graph);
-void set_free(struct set *set);
-void set_clear(struct set *set);
-bool set_has(const struct set *set, size_t index);
-void set_add_block(struct set *set, struct block *block);
+#include "set.h"
 
 struct loop {
     const struct graph *graph;

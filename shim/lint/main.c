@@ -1,76 +1,75 @@
 /* clautoflush-lint: finds barriers and loops in OpenCL C kernels that may never finish. */
 #include "barrier.h"
+#include "command.h"
 #include "compile.h"
 #include "flatten.h"
+#include "kernel.h"
+#include "nolint.h"
+#include "output.h"
+#include "records.h"
 #include "spin.h"
 
 #include <errno.h>
 #include <fts.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-static const char usage[] =
-    "Usage: clautoflush-lint [-v] FILE|DIR... [-- BUILD-OPTIONS]\n"
-    "Finds what may hang an OpenCL C kernel, without running it:\n"
-    "  divergent-barrier  a barrier that only some work-items of a group reach\n"
-    "  spin-wait          a loop that only another work-item's store can end\n"
-    "\n"
-    "A folder is searched for *.cl files. BUILD-OPTIONS are those of clBuildProgram\n"
-    "(-D, -I, -cl-std=), and follow any that clautoflush --kernel-dir saved with a file.\n"
-    "\n"
-    "  -v, --verbose  name each kernel checked\n"
-    "  -h, --help     show this text\n"
-    "\n"
-    "Exit status: 0 clean, 1 findings, 2 something could not be checked.\n";
-
 struct run {
-    struct list options;
-    bool verbose;
-    size_t sources; /* met so far */
-    enum status status;
+    struct command command;
+    struct output output;
+    struct nolint *nolint;
+    size_t sources;       /* met so far */
+    json_t *unknown_args; /* those of --arg that no kernel has had so far */
 };
 
-static void worsen(struct run *run, enum status status)
+static void refuse(struct run *run, const char *path, const char *reason)
 {
-    if (status > run->status)
-        run->status = status;
+    complain("%s: %s", path, reason);
+    output_unchecked(&run->output, path);
 }
 
-static void check_function(struct run *run, const char *source, LLVMValueRef function)
+static void check_function(struct run *run, const char *source, LLVMValueRef function,
+                           const json_t *all_records)
 {
-    struct report report = {.source = source, .function = function};
+    struct report report = {.source = source, .function = function, .nolint = &run->nolint};
+    json_t *records = records_of(all_records, source, function);
     struct graph graph;
     graph_build(&graph, function);
-    check_barriers(&graph, &report);
+    check_barriers(&graph, records, &report);
     check_spins(&graph, &report);
     graph_free(&graph);
-    if (report_finish(&report, run->verbose))
-        worsen(run, STATUS_FINDINGS);
+    output_report(&run->output, &report, json_array_size(records));
+    json_decref(records);
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        json_object_del(run->unknown_args, kernel_parameter_name(function, i));
 }
 
 static void check_source(struct run *run, const char *source)
 {
     run->sources++;
     if (access(source, R_OK) != 0) {
-        complain("%s: %s", source, strerror(errno));
-        worsen(run, STATUS_TROUBLE);
+        refuse(run, source, strerror(errno));
         return;
     }
 
+    json_t *stated = run->command.launch;
+    json_t *records = json_object_size(stated) ? json_pack("[O]", stated) : records_read(source);
     LLVMContextRef context = LLVMContextCreate();
-    LLVMModuleRef module = compile(context, source, &run->options);
+    LLVMModuleRef module = records ? compile(context, source, &run->command.options) : NULL;
     struct list entries = {0};
-    if (!module || !flatten(module, source, &entries))
-        worsen(run, STATUS_TROUBLE);
-    else if (!entries.count)
-        complain("%s: holds no code; does it need a -D option after --?", source);
-    else
+    if (module && flatten(module, source, &entries)) {
+        run->output.files++;
+        if (!entries.count)
+            complain("%s: holds no code; does it need a -D option after --?", source);
         LIST_EACH (LLVMValueRef, function, entries)
-            check_function(run, source, function);
+            check_function(run, source, function, records);
+    } else {
+        output_unchecked(&run->output, source);
+    }
     list_free(&entries);
     LLVMContextDispose(context); /* and its module */
-    fflush(stdout);              /* before the next file's errors */
+    json_decref(records);
+    nolint_free(&run->nolint);
 }
 
 static void visit(struct run *run, FTS *walk, FTSENT *entry)
@@ -88,13 +87,12 @@ static void visit(struct run *run, FTS *walk, FTSENT *entry)
     case FTS_DNR:
     case FTS_ERR:
     case FTS_NS:
-        complain("%s: %s", path, strerror(entry->fts_errno));
-        worsen(run, STATUS_TROUBLE);
+        refuse(run, path, strerror(entry->fts_errno));
         break;
     default:
         if (ends_with(path, ".nosource"))
             complain("%s: not checked: the program was built from a binary or SPIR-V", path);
-        else if (named || ends_with(path, ".cl"))
+        else if (named || is_source_name(path))
             check_source(run, path);
     }
 }
@@ -111,8 +109,7 @@ static void check_path(struct run *run, char *path)
         walk =
             fts_open((char *[]){path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
     if (!walk) {
-        complain("%s: %s", path, strerror(errno));
-        worsen(run, STATUS_TROUBLE);
+        refuse(run, path, strerror(errno));
         return;
     }
     size_t before = run->sources;
@@ -120,50 +117,22 @@ static void check_path(struct run *run, char *path)
         visit(run, walk, entry);
     fts_close(walk);
     /* Exit status 0 must not be had by checking nothing. */
-    if (run->sources == before) {
-        complain("%s: no .cl file to check", path);
-        worsen(run, STATUS_TROUBLE);
-    }
-}
-
-static bool is_option(const char *word, const char *brief, const char *full)
-{
-    return strcmp(word, brief) == 0 || strcmp(word, full) == 0;
+    if (run->sources == before)
+        refuse(run, path, "no .cl file to check");
 }
 
 int main(int argc, char **argv)
 {
     struct run run = {0};
-    int end = 1, paths = 0;
-    for (; end < argc && strcmp(argv[end], "--") != 0; end++) {
-        if (is_option(argv[end], "-h", "--help")) {
-            fputs(usage, stdout);
-            return STATUS_CLEAN;
-        }
-        if (is_option(argv[end], "-v", "--verbose")) {
-            run.verbose = true;
-        } else if (argv[end][0] == '-') {
-            complain("unknown option '%s'; build options go after --, and see --help", argv[end]);
-            return STATUS_TROUBLE;
-        } else {
-            paths++;
-        }
-    }
-    if (!paths) {
-        fputs(usage, stderr);
-        return STATUS_TROUBLE;
-    }
-
-    for (int i = end + 1; i < argc; i++)
-        list_push(&run.options, argv[i]);
-    for (int i = 1; i < end; i++)
-        if (argv[i][0] != '-')
-            check_path(&run, argv[i]);
-    list_free(&run.options);
-
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        complain("cannot write the findings to standard output");
-        return STATUS_TROUBLE;
-    }
-    return (int)run.status;
+    command_read(&run.command, argc, argv);
+    run.output = output_new(run.command.json, run.command.verbose);
+    run.unknown_args = json_copy(json_object_get(run.command.launch, "args"));
+    LIST_EACH (char *, path, run.command.paths)
+        check_path(&run, path);
+    for (void *at = json_object_iter(run.unknown_args); at;
+         at = json_object_iter_next(run.unknown_args, at))
+        complain("--arg: no kernel checked has a parameter '%s'", json_object_iter_key(at));
+    json_decref(run.unknown_args);
+    command_free(&run.command);
+    return (int)output_finish(&run.output);
 }

@@ -43,10 +43,33 @@ LLVMValueRef memory_written(const struct node *node)
     }
 }
 
-/* An address within a global is a constant expression, not an instruction. */
-static LLVMOpcode opcode_of(LLVMValueRef value)
+LLVMOpcode opcode_of(LLVMValueRef value)
 {
     return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
+}
+
+bool is_word(LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    return is_pointer(value) ||
+           (LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) <= 64);
+}
+
+bool is_word_cast(LLVMValueRef value)
+{
+    switch (opcode_of(value)) {
+    case LLVMTrunc:
+    case LLVMZExt:
+    case LLVMSExt:
+    case LLVMPtrToInt:
+    case LLVMIntToPtr:
+    case LLVMBitCast:
+    case LLVMAddrSpaceCast:
+    case LLVMFreeze:
+        return is_word(value) && is_word(LLVMGetOperand(value, 0));
+    default:
+        return false;
+    }
 }
 
 LLVMValueRef memory_parent(LLVMValueRef address)
@@ -57,7 +80,7 @@ LLVMValueRef memory_parent(LLVMValueRef address)
     return derived ? LLVMGetOperand(address, 0) : NULL;
 }
 
-static LLVMValueRef base_of(LLVMValueRef address)
+LLVMValueRef memory_base(LLVMValueRef address)
 {
     for (LLVMValueRef parent; (parent = memory_parent(address));)
         address = parent;
@@ -71,8 +94,13 @@ static enum space space_of(LLVMValueRef address)
 
 bool memory_is_shared(LLVMValueRef address)
 {
-    enum space space = space_of(base_of(address));
+    enum space space = space_of(memory_base(address));
     return space != SPACE_PRIVATE && space != SPACE_CONSTANT;
+}
+
+bool memory_is_local(LLVMValueRef address)
+{
+    return space_of(memory_base(address)) == SPACE_LOCAL;
 }
 
 bool memory_may_be_private(LLVMValueRef address)
@@ -131,7 +159,7 @@ static bool are_other_elements(LLVMValueRef a, LLVMValueRef b)
 
 bool memory_may_overlap(LLVMValueRef a, LLVMValueRef b)
 {
-    LLVMValueRef base_a = base_of(a), base_b = base_of(b);
+    LLVMValueRef base_a = memory_base(a), base_b = memory_base(b);
     if (base_a == base_b)
         return !are_other_elements(a, b) && !is_fixed_step_from(a, b) && !is_fixed_step_from(b, a);
     if (is_object(base_a) && is_object(base_b))

@@ -8,9 +8,18 @@
 LLVMValueRef memory_read(const struct node *node);
 LLVMValueRef memory_written(const struct node *node);
 
+/* Also of a constant expression, as an address within a global is. 0 for any other value. */
+LLVMOpcode opcode_of(LLVMValueRef value);
 bool is_pointer(LLVMValueRef value);
+/* Whether it is a pointer or an integer of up to 64 bits. */
+bool is_word(LLVMValueRef value);
+/* Whether it is a cast from one such to another. */
+bool is_word_cast(LLVMValueRef value);
 /* The pointer that `address` is an offset or a cast of, or NULL. */
 LLVMValueRef memory_parent(LLVMValueRef address);
+/* The first of its line of parents. */
+LLVMValueRef memory_base(LLVMValueRef address);
+bool memory_is_local(LLVMValueRef address);
 /* Whether another work-item can write there. */
 bool memory_is_shared(LLVMValueRef address);
 /* Whether it can lie in a work-item's own variables. */

@@ -1,8 +1,6 @@
 #include "options.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,16 +42,26 @@ char *options_plain_path(const char *path)
     return format("%s%s", *path == '-' || *path == '@' ? "./" : "", path);
 }
 
-static void add_include(const char *base, const char *folder, struct list *arguments)
+static void add_path(const char *option, const char *base, const char *path, struct list *arguments)
 {
-    list_push(arguments, format("-I"));
+    list_push(arguments, format("%s", option));
     list_push(arguments,
-              base && *folder != '/' ? format("%s/%s", base, folder) : options_plain_path(folder));
+              base && *path != '/' ? format("%s/%s", base, path) : options_plain_path(path));
 }
 
-/* `cwd` is what relative folders start from, or NULL for our own working directory. */
-static bool translate(const char *source, const struct list *words, const char *cwd,
-                      struct list *arguments)
+static bool add_header(const char *source, const char *cwd, const char *path,
+                       struct list *arguments)
+{
+    if (!path) {
+        complain("%s: build option -include needs a file", source);
+        return false;
+    }
+    add_path("-include", cwd, path, arguments);
+    return true;
+}
+
+bool options_translate(const char *source, const struct list *words, const char *cwd,
+                       struct list *arguments)
 {
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i];
@@ -62,7 +70,7 @@ static bool translate(const char *source, const struct list *words, const char *
             if (!*value && i + 1 < words->count)
                 value = words->items[++i];
             if (word[1] == 'I' && *value) {
-                add_include(cwd, value, arguments);
+                add_path("-I", cwd, value, arguments);
             } else if (isalpha((unsigned char)*value) || *value == '_') {
                 list_push(arguments, format("-D%s", value));
             } else {
@@ -70,6 +78,9 @@ static bool translate(const char *source, const struct list *words, const char *
                          word[1] == 'I' ? "folder" : "macro name", value);
                 return false;
             }
+        } else if (strcmp(word, "-include") == 0) {
+            if (!add_header(source, cwd, ++i < words->count ? words->items[i] : NULL, arguments))
+                return false;
         } else if (starts_with(word, "-cl-std=") || is_among(word, passed, COUNT(passed))) {
             list_push(arguments, format("%s", word));
         } else if (!is_among(word, without_effect, COUNT(without_effect))) {
@@ -106,41 +117,25 @@ static bool split(char *text, struct list *words)
     return !quoted;
 }
 
-static char *side_path(const char *source, const char *suffix)
+const char *options_version(const struct list *arguments)
 {
-    size_t stem = strlen(source) - (ends_with(source, ".cl") ? strlen(".cl") : 0);
-    return format("%.*s%s", (int)stem, source, suffix);
+    const char *version = NULL;
+    LIST_EACH (const char *, argument, *arguments)
+        if (starts_with(argument, "-cl-std="))
+            version = argument;
+    return version;
 }
 
-/* Leaves `*text` NULL if the file is absent or empty, which is no failure. */
-static bool read_side_file(const char *source, const char *suffix, char **text)
+void options_define_device(struct list *arguments)
 {
-    char *path = side_path(source, suffix);
-    FILE *file = fopen(path, "re");
-    size_t size = 0;
-    if (file && getdelim(text, &size, '\0', file) < 0) {
-        free(*text);
-        *text = NULL;
-    }
-    bool ok = file ? !ferror(file) : errno == ENOENT;
-    if (!ok)
-        complain("%s: %s", path, strerror(errno));
-    if (file)
-        fclose(file);
-    free(path);
-    return ok;
-}
-
-/* A driver defines __OPENCL_VERSION__ and clang does not. Take a device of the language's age. */
-static void define_device_version(struct list *arguments)
-{
-    int version = 120;
-    LIST_EACH (const char *, argument, *arguments) {
+    LIST_EACH (const char *, argument, *arguments)
         if (starts_with(argument, "-D__OPENCL_VERSION__"))
             return;
-        if (starts_with(argument, "-cl-std="))
-            version = ends_with(argument, "3.0") ? 300 : ends_with(argument, "2.0") ? 200 : 120;
-    }
+    const char *language = options_version(arguments);
+    int version = !language                    ? 120
+                  : ends_with(language, "3.0") ? 300
+                  : ends_with(language, "2.0") ? 200
+                                               : 120;
     list_push(arguments, format("-D__OPENCL_VERSION__=%d", version));
 }
 
@@ -148,7 +143,7 @@ bool options_collect(const char *source, const struct list *given, struct list *
 {
     char *headers = side_path(source, ".headers");
     if (access(headers, F_OK) == 0)
-        add_include(NULL, headers, arguments);
+        add_path("-I", NULL, headers, arguments);
     free(headers);
 
     char *saved = NULL, *cwd = NULL;
@@ -158,12 +153,12 @@ bool options_collect(const char *source, const struct list *given, struct list *
         complain("%s: the saved build options have a quote that is never closed", source);
         ok = false;
     }
-    ok = ok && translate(source, &words, cwd, arguments) &&
-         translate(source, given, NULL, arguments);
+    ok = ok && options_translate(source, &words, cwd, arguments);
+    LIST_EACH (const char *, argument, *given)
+        list_push(arguments, format("%s", argument));
     /* Drivers also look for headers in the program's working directory. */
     if (cwd)
-        add_include(NULL, cwd, arguments);
-    define_device_version(arguments);
+        add_path("-I", NULL, cwd, arguments);
 
     list_free(&words);
     free(saved);

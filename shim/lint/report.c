@@ -1,18 +1,23 @@
 #include "report.h"
 
-#include "builtins.h"
-#include "flatten.h"
+#include "describe.h"
+#include "kernel.h"
+#include "location.h"
+#include "nolint.h"
 
-#include <llvm-c/DebugInfo.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <uthash.h>
 
+#define BARRIER_CHECK "divergent-barrier"
+#define SPIN_CHECK "spin-wait"
+
+/* The conditions of one line are one finding, and so is a helper's however often it is inlined. */
 struct finding {
-    char *key;     /* a helper that is inlined twice gives the same finding twice */
-    unsigned line; /* in the kernel itself */
-    char *text;
+    char *key;
+    unsigned line;    /* in the kernel itself */
+    json_t *warning;  /* NULL while NOLINT has silenced all that was found there */
+    json_t *barriers; /* their notes, by place */
+    json_t *advice;
     UT_hash_handle hh;
 };
 
@@ -26,151 +31,214 @@ static const char spin_advice[] =
     "OpenCL does not promise that other work-items run meanwhile: work in steps with a barrier "
     "between them, use a kernel launch per step across groups, or replace a lock by an atomic "
     "update";
+static const char race_advice[] =
+    "put a barrier between the store and the load, so that the whole group reads one value";
+static const char argument_advice[] =
+    "give it values that the whole group shares; the call itself divides the work among them";
 
-static const char *kind_of(LLVMValueRef function)
+/* Takes `message` over. */
+static json_t *remark(const struct report *report, LLVMMetadataRef location, char *message)
 {
-    return is_kernel(function) ? "kernel" : "function";
-}
-
-static const char *name_of(LLVMValueRef function)
-{
-    return LLVMGetValueName2(function, &(size_t){0});
-}
-
-static unsigned line_of(LLVMMetadataRef location)
-{
-    return location ? LLVMDILocationGetLine(location) : 0;
-}
-
-static const char *file_of(const struct report *report, LLVMMetadataRef location)
-{
-    LLVMMetadataRef file =
-        line_of(location) ? LLVMDIScopeGetFile(LLVMDILocationGetScope(location)) : NULL;
-    return file ? LLVMDIFileGetFilename(file, &(unsigned){0}) : report->source;
-}
-
-/* "file:line:column", as a new string. */
-static char *place(const struct report *report, LLVMMetadataRef location)
-{
-    if (!line_of(location))
-        return format("%s", report->source);
-    return format("%s:%u:%u", file_of(report, location), line_of(location),
-                  LLVMDILocationGetColumn(location));
-}
-
-/* Adds a line to a finding. Takes `message` over. */
-static void say(const struct report *report, struct finding *finding, LLVMMetadataRef location,
-                char *message)
-{
-    char *before = finding->text, *where = place(report, location);
-    finding->text = format("%s%s: %s\n", before ? before : "", where, message);
-    free(before);
-    free(where);
+    json_t *remark = must(json_pack(
+        "{so si si so}", "file", json_string_nocheck(location_file(location, report->source)),
+        "line", location_line(location), "column", location_column(location), "message",
+        json_string_nocheck(message)));
     free(message);
+    return remark;
 }
 
-/* Starts a finding with its warning and the calls that lead there. Takes `message` over. */
-static struct finding *warn(const struct report *report, LLVMMetadataRef location, char *message)
+static void note(const struct report *report, json_t *notes, LLVMMetadataRef location,
+                 char *message)
 {
-    struct finding *finding = allocate(1, sizeof *finding);
-    say(report, finding, location, message);
-    for (LLVMMetadataRef call; location && (call = LLVMDILocationGetInlinedAt(location));) {
-        location = call;
-        say(report, finding, call, format("note: reached through this call"));
+    json_array_append_new(notes, remark(report, location, message));
+}
+
+/* Returns the outermost call, which is in the kernel itself. */
+static LLVMMetadataRef note_calls(const struct report *report, json_t *notes,
+                                  LLVMMetadataRef location)
+{
+    for (LLVMMetadataRef call; (call = location_call(location)); location = call)
+        note(report, notes, call, format("reached through this call"));
+    return location;
+}
+
+static bool is_silenced(const struct report *report, LLVMMetadataRef location, const char *check)
+{
+    for (; location; location = location_call(location))
+        if (nolint_covers(report->nolint, location_file(location, report->source),
+                          location_line(location), check))
+            return true;
+    return false;
+}
+
+static struct finding *finding_at(struct report *report, LLVMMetadataRef location, const char *kind)
+{
+    char *key = format("%s %u %s", kind, location_line(location), location_file(location, ""));
+    struct finding *finding;
+    HASH_FIND_STR(report->findings, key, finding);
+    if (finding) {
+        free(key);
+        return finding;
     }
-    /* After #line or #include, nothing else would say which of the user's files this is about. */
-    if (strcmp(basename(file_of(report, location)), basename(report->source)) != 0)
-        say(report, finding, NULL, format("note: found while checking this file"));
-    finding->line = line_of(location);
+    finding = allocate(1, sizeof *finding);
+    finding->key = key;
+    finding->barriers = must(json_object());
+    HASH_ADD_STR(report->findings, key, finding);
     return finding;
 }
 
-static void free_finding(struct finding *finding)
+/* Gives a finding its warning, in place of any that it had, and returns the list of its notes. */
+static json_t *warn(const struct report *report, struct finding *finding, LLVMMetadataRef location,
+                    const char *check, bool certain, char *message)
 {
-    free(finding->key);
-    free(finding->text);
-    free(finding);
+    const char *name = kernel_name(report->function);
+    json_t *notes = must(json_array());
+    json_decref(finding->warning);
+    json_decref(finding->advice);
+    finding->warning = remark(
+        report, location, format("%s, in %s '%s'", message, kernel_kind(report->function), name));
+    free(message);
+    json_object_update_new(finding->warning, json_pack("{ss so so sb so}", "check", check, "source",
+                                                       json_string_nocheck(report->source),
+                                                       "kernel", json_string_nocheck(name),
+                                                       "certain", certain, "notes", notes));
+
+    location = note_calls(report, notes, location);
+    /* After #line or #include, nothing else would say which of the user's files this is about. */
+    if (strcmp(basename(location_file(location, report->source)), basename(report->source)) != 0)
+        note(report, notes, NULL, format("found while checking this file"));
+    finding->line = location_line(location);
+    return notes;
 }
 
-/* Keeps a finding unless the same two places gave one before. */
-static void keep(struct report *report, struct finding *finding, LLVMMetadataRef first,
-                 LLVMMetadataRef second)
-{
-    char *a = place(report, first), *b = place(report, second);
-    finding->key = format("%s %s", a, b);
-    free(a);
-    free(b);
-
-    struct finding *earlier;
-    HASH_FIND_STR(report->findings, finding->key, earlier);
-    if (earlier)
-        free_finding(finding);
-    else
-        HASH_ADD_STR(report->findings, key, finding);
-}
-
-/* Clang puts a loop's branch at its keyword, so the comparison is the better place, unless that was
- * computed earlier and only used here. */
-static LLVMMetadataRef condition_location(LLVMValueRef branch)
-{
-    LLVMValueRef condition = LLVMGetOperand(branch, 0);
-    LLVMMetadataRef own = LLVMInstructionGetDebugLoc(branch);
-    if (!own || LLVMGetPreviousInstruction(branch) != condition)
-        return own;
-    LLVMMetadataRef exact = LLVMInstructionGetDebugLoc(condition);
-    bool is_here = line_of(exact) && line_of(exact) >= line_of(own) &&
-                   LLVMDILocationGetInlinedAt(exact) == LLVMDILocationGetInlinedAt(own);
-    return is_here ? exact : own;
-}
-
-/* The loop's keyword, which clang records on the back edge; for a goto, the jump itself. */
-static LLVMMetadataRef loop_location(LLVMValueRef back_edge)
-{
-    static const char name[] = "llvm.loop";
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(back_edge));
-    LLVMValueRef loop =
-        LLVMGetMetadata(back_edge, LLVMGetMDKindIDInContext(context, name, strlen(name)));
-    if (loop && LLVMGetNumOperands(loop) > 1) {
-        LLVMMetadataRef start = LLVMValueAsMetadata(LLVMGetOperand(loop, 1));
-        if (LLVMGetMetadataKind(start) == LLVMDILocationMetadataKind)
-            return start;
-    }
-    return LLVMInstructionGetDebugLoc(back_edge);
-}
-
-void report_barrier(struct report *report, LLVMValueRef barrier, LLVMValueRef branch,
-                    LLVMValueRef origin, bool in_loop)
+static char *name_call(const struct node *call, const char *before, const char *after)
 {
     int length;
-    const char *name = builtin_name(barrier, &length);
-    LLVMMetadataRef at = LLVMInstructionGetDebugLoc(barrier), cause = condition_location(branch);
-    struct finding *finding =
-        warn(report, at,
-             format("warning: %.*s() may not be reached by all work-items of a group, in %s '%s' "
-                    "[divergent-barrier]",
-                    length, name, kind_of(report->function), name_of(report->function)));
-    say(report, finding, cause, format("note: this condition may differ between work-items"));
-
-    name = builtin_name(origin, &length);
-    say(report, finding, LLVMInstructionGetDebugLoc(origin),
-        length ? format("note: it depends on %.*s(), called here", length, name)
-               : format("note: it depends on this atomic operation"));
-    say(report, finding, cause, format("note: %s", in_loop ? loop_advice : branch_advice));
-    keep(report, finding, at, cause);
+    const char *name = builtin_name(call->value, &length);
+    return format("%s%.*s()%s", before, length, name, after);
 }
 
-void report_spin(struct report *report, LLVMValueRef back_edge, LLVMValueRef poll)
+static void note_origin(const struct report *report, json_t *notes, const struct cause *cause)
 {
-    LLVMMetadataRef at = loop_location(back_edge), cause = LLVMInstructionGetDebugLoc(poll);
-    struct finding *finding =
-        warn(report, at,
-             format("warning: this loop may wait for ever for another work-item, in %s '%s' "
-                    "[spin-wait]",
-                    kind_of(report->function), name_of(report->function)));
-    say(report, finding, cause,
-        format("note: its condition reads this, which only another work-item's store can change"));
-    say(report, finding, at, format("note: %s", spin_advice));
-    keep(report, finding, cause, NULL);
+    LLVMMetadataRef origin = location_of(cause->origin);
+    if (cause->store) {
+        note(report, notes, origin, format("it depends on this load from shared memory"));
+        note(report, notes, location_of(cause->store),
+             format("another work-item may store there, with no barrier between the two"));
+    } else if (LLVMIsACallInst(cause->origin->value)) {
+        note(report, notes, origin, name_call(cause->origin, "it depends on ", ", called here"));
+    } else {
+        note(report, notes, origin, format("it depends on this atomic operation"));
+    }
+}
+
+static char *tell_parting(const struct cause *cause)
+{
+    char *first = describe_item(cause->launch, &cause->witness, 0);
+    char *second = describe_item(cause->launch, &cause->witness, 1);
+    const struct node *other = cause->stops[1];
+    char *text =
+        cause->argument ? format("work-items %s and %s give different values", first, second)
+        : other ? format("work-item %s waits here, while work-item %s waits at line %u", first,
+                         second, location_line(location_of(other)))
+                : format("work-item %s waits here, while work-item %s has finished", first, second);
+    free(first);
+    free(second);
+    return text;
+}
+
+static void note_launch(const struct report *report, json_t *warning, LLVMMetadataRef location,
+                        const struct cause *cause)
+{
+    if (!cause->launch->record)
+        return;
+    json_t *notes = json_object_get(warning, "notes");
+    json_t *launch = describe_launch(cause->launch, report->function);
+    json_object_set_new(warning, "launch", launch);
+    note(report, notes, location, describe_in_words(launch));
+    if (!cause->certain)
+        return;
+    note(report, notes, location_of(cause->stops[0]), tell_parting(cause));
+    json_object_set_new(warning, "work_items",
+                        json_pack("[oo]", describe_id(cause->launch, &cause->witness, 0),
+                                  describe_id(cause->launch, &cause->witness, 1)));
+}
+
+static void note_barrier(const struct report *report, struct finding *finding,
+                         const struct node *barrier)
+{
+    LLVMMetadataRef location = location_of(barrier);
+    char *key = format("%u %u %s", location_line(location), location_column(location),
+                       location_file(location, ""));
+    if (!json_object_get(finding->barriers, key)) {
+        json_t *notes = must(json_array());
+        note(report, notes, location, name_call(barrier, "it decides who reaches this ", ""));
+        note_calls(report, notes, location);
+        json_object_set_new_nocheck(finding->barriers, key, notes);
+    }
+    free(key);
+}
+
+static char *tell_cause(const struct cause *cause)
+{
+    const char *differs = cause->certain ? "differs" : "may differ";
+    if (!cause->argument)
+        return format("this condition %s between work-items of a group, so that only some reach a "
+                      "barrier",
+                      differs);
+    char *call = name_call(cause->node, "", "");
+    char *text = format("argument %u of %s %s between work-items of a group", cause->position, call,
+                        differs);
+    free(call);
+    return text;
+}
+
+static const char *advice_for(const struct cause *cause)
+{
+    const struct block *block = cause->node->block;
+    if (cause->store || cause->argument)
+        return cause->store ? race_advice : argument_advice;
+    return block_is_in(block->join, block->loop) ? branch_advice : loop_advice;
+}
+
+void report_divergence(struct report *report, const struct cause *cause)
+{
+    LLVMMetadataRef at =
+        cause->argument ? location_of(cause->node) : location_of_condition(cause->node->block);
+    struct finding *finding = finding_at(report, at, cause->argument ? "argument" : "condition");
+    if (is_silenced(report, at, BARRIER_CHECK))
+        return;
+    /* Past the barriers that were listed there may be more, which nobody has silenced. */
+    bool stands = cause->argument || cause->barriers.count > MAX_BARRIER_NOTES;
+    LIST_EACH (const struct node *, barrier, cause->barriers) {
+        if (!is_silenced(report, location_of(barrier), BARRIER_CHECK)) {
+            note_barrier(report, finding, barrier);
+            stands = true;
+        }
+    }
+    bool was_certain = json_is_true(json_object_get(finding->warning, "certain"));
+    if (!stands || (finding->warning && (was_certain || !cause->certain)))
+        return;
+
+    note_origin(report, warn(report, finding, at, BARRIER_CHECK, cause->certain, tell_cause(cause)),
+                cause);
+    note_launch(report, finding->warning, at, cause);
+    finding->advice = remark(report, at, format("%s", advice_for(cause)));
+}
+
+void report_spin(struct report *report, LLVMValueRef back_edge, const struct node *poll)
+{
+    LLVMMetadataRef at = location_of_loop(back_edge);
+    char *kind = format("loop %u %u", location_column(at), location_column(location_of(poll)));
+    struct finding *finding = finding_at(report, at, kind);
+    free(kind);
+    if (finding->warning || is_silenced(report, at, SPIN_CHECK))
+        return;
+    json_t *notes = warn(report, finding, at, SPIN_CHECK, false,
+                         format("this loop may wait for ever for another work-item"));
+    note(report, notes, location_of(poll),
+         format("its condition reads this, which only another work-item's store can change"));
+    finding->advice = remark(report, at, format("%s", spin_advice));
 }
 
 static int by_line(const struct finding *a, const struct finding *b)
@@ -178,21 +246,35 @@ static int by_line(const struct finding *a, const struct finding *b)
     return (a->line > b->line) - (a->line < b->line);
 }
 
-size_t report_finish(struct report *report, bool verbose)
+static void add_last_notes(const struct finding *finding)
 {
-    size_t count = HASH_COUNT(report->findings);
-    HASH_SORT(report->findings, by_line);
-    struct finding *finding = report->findings;
-    HASH_CLEAR(hh, report->findings);
-    while (finding) {
-        struct finding *next = finding->hh.next;
-        fputs(finding->text, stdout);
-        free_finding(finding);
-        finding = next;
+    json_t *notes = json_object_get(finding->warning, "notes");
+    size_t count = 0;
+    for (void *at = json_object_iter(finding->barriers); at && count++ < MAX_BARRIER_NOTES;
+         at = json_object_iter_next(finding->barriers, at))
+        json_array_extend(notes, json_object_iter_value(at));
+    if (count > MAX_BARRIER_NOTES) {
+        json_t *more = json_copy(finding->advice);
+        json_object_set_new(more, "message", json_string("it decides more barriers than these"));
+        json_array_append_new(notes, more);
     }
-    if (verbose)
-        printf("%s: checked %s '%s': barriers %zu, loops %zu, findings %zu\n", report->source,
-               kind_of(report->function), name_of(report->function), report->barriers,
-               report->loops, count);
-    return count;
+    json_array_append_new(notes, finding->advice);
+}
+
+json_t *report_finish(struct report *report)
+{
+    json_t *warnings = must(json_array());
+    HASH_SORT(report->findings, by_line);
+    for (struct finding *finding = report->findings; finding; finding = finding->hh.next) {
+        if (finding->warning) {
+            add_last_notes(finding);
+            json_array_append_new(warnings, finding->warning);
+        } else {
+            report->silenced++;
+        }
+        json_decref(finding->barriers);
+        free(finding->key);
+    }
+    HASH_FREE(report->findings);
+    return warnings;
 }

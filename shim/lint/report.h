@@ -2,24 +2,25 @@
 #ifndef LINT_REPORT_H
 #define LINT_REPORT_H
 
-#include "util.h"
+#include "cause.h"
 
-#include <llvm-c/Core.h>
+/* A warning names no more barriers than this. */
+enum { MAX_BARRIER_NOTES = 12 };
 
 struct report {
     const char *source;
     LLVMValueRef function;
+    struct nolint **nolint;
     size_t barriers, loops; /* how many the checks looked at */
+    size_t silenced;        /* by NOLINT, once it is finished */
     struct finding *findings;
 };
 
-/* `origin` is what makes `branch` differ. `in_loop`: the branch decides whether it runs again. */
-void report_barrier(struct report *report, LLVMValueRef barrier, LLVMValueRef branch,
-                    LLVMValueRef origin, bool in_loop);
+void report_divergence(struct report *report, const struct cause *cause);
 /* `back_edge` is a branch to the top of the loop. */
-void report_spin(struct report *report, LLVMValueRef back_edge, LLVMValueRef poll);
+void report_spin(struct report *report, LLVMValueRef back_edge, const struct node *poll);
 
-/* Prints the findings to stdout in the order of the source, frees them and returns their number. */
-size_t report_finish(struct report *report, bool verbose);
+/* A new array of the findings in the order of the source, as docs/lint.md describes them. */
+json_t *report_finish(struct report *report);
 
 #endif

@@ -1,33 +1,10 @@
 #include "shape.h"
 
-#include <string.h>
-
 #define UNBOUNDED UINT32_MAX
 
 const struct shape shape_uniform = {.seen = true, .factor = 1};
 const struct shape shape_varying = {.seen = true, .factor = 1, .spread = UNBOUNDED};
 static const struct shape zero = {.seen = true, .sizes = (1 << DIMENSIONS) - 1};
-
-struct group shape_group(LLVMValueRef function)
-{
-    static const char name[] = "reqd_work_group_size";
-    LLVMContextRef context = LLVMGetModuleContext(LLVMGetGlobalParent(function));
-    unsigned kind = LLVMGetMDKindIDInContext(context, name, strlen(name));
-
-    struct group group = {{0}};
-    size_t count;
-    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
-    for (unsigned i = 0; i < count; i++) {
-        if (LLVMValueMetadataEntriesGetKind(entries, i) != kind)
-            continue;
-        LLVMValueRef sizes =
-            LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
-        for (unsigned d = 0; d < DIMENSIONS; d++)
-            group.size[d] = LLVMConstIntGetZExtValue(LLVMGetOperand(sizes, d));
-    }
-    LLVMDisposeValueMetadataEntries(entries);
-    return group;
-}
 
 static uint32_t gcd(uint32_t a, uint32_t b)
 {
@@ -66,19 +43,34 @@ struct shape shape_of_constant(LLVMValueRef value)
     return multiple_of(constant < 0 ? -(uint64_t)constant : (uint64_t)constant);
 }
 
-struct shape shape_of_query(const struct group *group, const struct node *call)
+struct shape shape_of_query(const struct launch *launch, const struct node *call)
 {
-    LLVMValueRef argument = LLVMGetOperand(call->value, 0);
-    uint64_t dimension = constant_of(argument);
-    if (!LLVMIsAConstantInt(argument) || dimension >= DIMENSIONS)
-        return call->builtin == BUILTIN_SIZE ? shape_uniform : shape_varying;
+    enum builtin query = call->builtin;
+    int dimension = query > BUILTIN_WORK_DIM ? builtin_dimension(call->value) : -1;
+    if (dimension < 0)
+        return builtin_is_id(query) ? shape_varying : shape_uniform;
 
-    uint32_t size = group->size[dimension];
-    struct shape shape = {.seen = true, .factor = size ? size : 1, .sizes = 1U << dimension};
-    if (call->builtin == BUILTIN_LOCAL_ID)
+    uint64_t size = launch->local[dimension], offset = launch->offset[dimension];
+    bool known = size != UNKNOWN;
+    struct shape shape = {.seen = true, .factor = known ? size : 1, .sizes = 1U << dimension};
+    switch (query) {
+    case BUILTIN_LOCAL_ID:
         shape = zero;
-    if (call->builtin != BUILTIN_SIZE && size != 1) {
-        shape.spread = size ? size - 1 : UNBOUNDED;
+        break;
+    case BUILTIN_GLOBAL_ID:
+        if (offset && (!known || offset == UNKNOWN || offset % size))
+            shape = shape_uniform;
+        break;
+    case BUILTIN_LOCAL_SIZE:
+    case BUILTIN_GLOBAL_SIZE:
+        return launch_is_ragged(launch, dimension) ? shape_uniform : shape;
+    case BUILTIN_ENQUEUED_LOCAL_SIZE:
+        return shape;
+    default:
+        return shape_uniform;
+    }
+    if (size != 1) {
+        shape.spread = known ? size - 1 : UNBOUNDED;
         shape.id = 1U << dimension;
     }
     return shape;

@@ -8,10 +8,9 @@
 #define LINT_SHAPE_H
 
 #include "graph.h"
+#include "launch.h"
 
 #include <stdint.h>
-
-enum { DIMENSIONS = 3 };
 
 /* Zeroed, it is the shape of a value that nothing has reached yet. */
 struct shape {
@@ -25,16 +24,8 @@ struct shape {
 
 extern const struct shape shape_uniform, shape_varying;
 
-/* From reqd_work_group_size; 0 where the kernel does not say. */
-struct group {
-    uint32_t size[DIMENSIONS];
-};
-
-struct group shape_group(LLVMValueRef function);
-
 struct shape shape_of_constant(LLVMValueRef value);
-/* For a call of BUILTIN_LOCAL_ID, BUILTIN_GLOBAL_ID or BUILTIN_SIZE. */
-struct shape shape_of_query(const struct group *group, const struct node *call);
+struct shape shape_of_query(const struct launch *launch, const struct node *call);
 /* For any instruction, given its first two operands. Any further ones must be uniform. */
 struct shape shape_of_operation(LLVMValueRef instruction, struct shape left, struct shape right);
 /* The shape of a value that the whole group takes from `a`, or else from `b`. Merging into a shape

@@ -16,6 +16,7 @@ struct search {
     struct set advancing; /* the blocks that change what the slice works from */
     struct set assigning; /* the blocks that set a variable of the slice to something fixed */
     struct set from_header, to_header; /* blocks joined to it by a way that does not advance */
+    struct set blamed;                 /* the polls that have been reported */
     struct set phis;                   /* scratch */
 };
 
@@ -212,18 +213,20 @@ void check_spins(const struct graph *graph, struct report *report)
 {
     struct search search = {.loop = loop_new(graph)};
     struct set *sets[] = {&search.advancing, &search.assigning, &search.from_header,
-                          &search.to_header, &search.phis};
+                          &search.to_header, &search.blamed,    &search.phis};
     for (size_t i = 0; i < COUNT(sets); i++)
         *sets[i] = set_new(graph);
 
-    /* Inner loops first: where two share a poll, the report keeps the first. */
+    /* Inner loops first: a poll that makes one wait is not held against those around it. */
     for (size_t i = graph->blocks.count; i-- > 0;) {
         if (!loop_select(&search.loop, graph->blocks.items[i]))
             continue;
         report->loops++;
         const struct node *poll = search.loop.reads.count ? find_wait(&search) : NULL;
-        if (poll)
-            report_spin(report, back_edge(search.loop.latch), poll->value);
+        if (poll && !set_has(&search.blamed, poll->index)) {
+            set_add_node(&search.blamed, graph_node(graph, poll->value));
+            report_spin(report, back_edge(search.loop.latch), poll);
+        }
     }
 
     for (size_t i = 0; i < COUNT(sets); i++)

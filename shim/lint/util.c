@@ -1,12 +1,14 @@
 #include "util.h"
 
 #include <err.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-static void *must(void *memory)
+void *must(void *memory)
 {
     if (!memory)
         errx(STATUS_TROUBLE, "out of memory");
@@ -37,7 +39,7 @@ void list_free_with_items(struct list *list)
 
 void *allocate(size_t count, size_t size)
 {
-    return must(calloc(count, size));
+    return must(calloc(count ? count : 1, size));
 }
 
 char *format(const char *pattern, ...)
@@ -56,6 +58,49 @@ void complain(const char *pattern, ...)
     va_start(arguments, pattern);
     vwarnx(pattern, arguments);
     va_end(arguments);
+}
+
+bool is_regular_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool is_source_name(const char *path)
+{
+    return ends_with(path, ".cl") || ends_with(path, ".CL");
+}
+
+char *read_text(FILE *file)
+{
+    char *text = NULL;
+    if (getdelim(&text, &(size_t){0}, '\0', file) >= 0)
+        return text;
+    free(text);
+    return allocate(1, 1);
+}
+
+char *side_path(const char *source, const char *suffix)
+{
+    size_t stem = strlen(source) - (is_source_name(source) ? strlen(".cl") : 0);
+    return format("%.*s%s", (int)stem, source, suffix);
+}
+
+bool read_side_file(const char *source, const char *suffix, char **text)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    char *path = side_path(source, suffix);
+    FILE *file = fopen(path, "re");
+    *text = file ? read_text(file) : NULL;
+    bool ok = file ? !ferror(file) : errno == ENOENT;
+    if (!ok)
+        complain("%s: %s", path, strerror(errno));
+    if (*text && starts_with(*text, byte_order_mark))
+        memset(*text, ' ', strlen(byte_order_mark));
+    if (file)
+        fclose(file);
+    free(path);
+    return ok;
 }
 
 bool starts_with(const char *text, const char *prefix)

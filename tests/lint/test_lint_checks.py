@@ -1,22 +1,22 @@
 """The two checks, on the kernels in kernels/.
 
 Each kernel NAME there has a fault and NAME_fixed is its corrected twin. A comment marks each line
-that must get a warning, and the line of the note that gives the cause.
+that a finding must name: "warning" the barrier or loop that may hang, and "cause" the condition or
+poll behind it.
 """
 import functools
+import json
 import re
 import shutil
 from pathlib import Path
 
 import pytest
-from harness import BUILD, require, run
+from harness import require, run
+from linting import lint
 
 KERNELS = Path(__file__).resolve().parent / "kernels"
-LINT = BUILD / "clautoflush-lint"
-FINDING = re.compile(
-    r"^.*:(?P<warning>\d+):\d+: warning: .* in kernel '(?P<kernel>\w+)' \[(?P<check>.*)\]\n"
-    r"(?:.*: note: reached through this call\n)*"
-    r".*:(?P<cause>\d+):\d+: note: .*condition", re.MULTILINE)
+# Two groups of 8, as on Oclgrind below.
+LAUNCH = ("--global-size=16", "--local-size=8", "--arg=n=5", "--arg=size=5")
 
 
 def read_cases(path):
@@ -44,19 +44,47 @@ BARRIER_CASES = [pytest.param(path, kernel, id=kernel)
 
 
 @functools.lru_cache(maxsize=None)
-def output(path):
-    result = run([LINT, "-v", path], driver=None, preload=False)
-    assert (result.status, result.err) == (1, "")
-    return result.out
+def report(path, *options):
+    result = lint("--format=json", "-v", *options, path)
+    assert result.status == 1, result
+    return json.loads(result.out)["findings"], result.err
+
+
+def findings(path, kernel, *options):
+    found, checked = report(path, *options)
+    assert f"checked kernel '{kernel}'" in checked
+    return [finding for finding in found if finding["kernel"] == kernel]
+
+
+def marked_lines(found):
+    def notes(words):
+        return {note["line"] for f in found for note in f["notes"] if words in note["message"]}
+    lines = {finding["line"] for finding in found}
+    assert len(lines) == len(found)
+    if found[0]["check"] == "spin-wait":
+        return {"warning": lines, "cause": notes("its condition reads this")}
+    return {"warning": notes("decides who reaches") or lines, "cause": lines}
 
 
 @pytest.mark.parametrize("path, kernel, marks", CASES)
 def test_fault_is_flagged_and_its_twin_is_not(path, kernel, marks):
-    found = [f for f in FINDING.finditer(output(path)) if f["kernel"] == kernel]
+    found = findings(path, kernel)
     assert {f["check"] for f in found} == {expected_check(path, kernel)}
-    assert sorted(int(f["warning"]) for f in found) == sorted(marks["warning"])
-    assert {int(f["cause"]) for f in found} == marks["cause"]
-    assert re.search(rf"checked kernel '{kernel}_fixed': .* findings 0\n", output(path))
+    assert marked_lines(found) == marks
+    assert not any(f["certain"] for f in found)
+    assert findings(path, kernel + "_fixed") == []
+
+
+# What these test is loaded, or is no integer.
+DATA_DECIDES = """loaded_value loaded_trip_count atomic_ticket private_array private_array_in_branch
+    private_pointer_table builtin_result own_range value_of_last_trip""".split()
+
+
+@pytest.mark.parametrize("path, kernel", BARRIER_CASES)
+def test_the_launch_that_diverges_on_oclgrind_makes_a_finding_certain(path, kernel):
+    found = findings(path, kernel, *LAUNCH)
+    assert found and any(f["certain"] for f in found) == (kernel not in DATA_DECIDES)
+    assert findings(path, kernel + "_fixed", *LAUNCH) == []
 
 
 def run_on_oclgrind(path, kernel, folder):

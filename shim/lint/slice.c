@@ -1,0 +1,61 @@
+#include "slice.h"
+
+#include "gates.h"
+#include "memory.h"
+
+static void add_branches(struct set *nodes, const struct list *blocks)
+{
+    LIST_EACH (const struct block *, block, *blocks)
+        set_add_node(nodes, block_branch(block));
+}
+
+static void add_inputs(const struct graph *graph, struct set *nodes, const struct node *node)
+{
+    for (int i = 0; node->block && i < LLVMGetNumOperands(node->value); i++)
+        set_add_node(nodes, graph_node(graph, LLVMGetOperand(node->value, i)));
+    add_branches(nodes, &node->gates);
+    if (node->block && (node == block_branch(node->block) || memory_written(node)))
+        add_branches(nodes, &node->block->controllers);
+
+    /* A private variable rests on all that is stored in it. */
+    if (!is_pointer(node->value) || memory_is_shared(node->value) ||
+        !memory_may_be_private(node->value))
+        return;
+    for (LLVMUseRef use = LLVMGetFirstUse(node->value); use; use = LLVMGetNextUse(use)) {
+        struct node *user = graph_node(graph, LLVMGetUser(use));
+        if (user && (is_pointer(user->value) || memory_written(user)))
+            set_add_node(nodes, user);
+    }
+}
+
+struct slice slice_new(const struct graph *graph)
+{
+    struct slice slice = {.deciders = set_new(graph), .nodes = set_new(graph)};
+    LIST_EACH (struct node *, node, graph->nodes) {
+        if (!builtin_is_collective(node->builtin))
+            continue;
+        list_push(&slice.barriers, node);
+        LIST_EACH (struct block *, controller, node->block->controllers)
+            set_add_block(&slice.deciders, controller);
+        for (unsigned i = builtin_first_shared_argument(node->value);
+             i < LLVMGetNumArgOperands(node->value); i++)
+            set_add_node(&slice.nodes, graph_node(graph, LLVMGetOperand(node->value, i)));
+    }
+    LIST_EACH (const struct block *, block, slice.deciders.members)
+        LIST_EACH (struct block *, controller, block->controllers)
+            set_add_block(&slice.deciders, controller);
+
+    add_branches(&slice.nodes, &slice.deciders.members);
+    if (slice.nodes.members.count)
+        gates_find(graph);
+    LIST_EACH (const struct node *, node, slice.nodes.members)
+        add_inputs(graph, &slice.nodes, node);
+    return slice;
+}
+
+void slice_free(struct slice *slice)
+{
+    list_free(&slice->barriers);
+    set_free(&slice->deciders);
+    set_free(&slice->nodes);
+}

@@ -1,0 +1,74 @@
+"""Races on the value that decides a barrier. Each kernel races unless FIX is a barrier."""
+import pytest
+from linting import check
+
+RACES = {
+    "flag-cleared-for-the-next-trip": """local int again;
+        do { if (LID == 0) again = 0; // store
+             SYNC; if (v[LID]++ < 3) atomic_or(&again, 1); SYNC;
+             int more = again; FIX; if (!more) break; } while (1);""",
+    "reduction-reused": """local int any[64];
+        for (int more = 1; more;) {
+            any[LID] = v[LID]--; // store
+            SYNC;
+            for (int s = 32; s; s /= 2) { if (LID < s) any[LID] |= any[LID + s]; SYNC; }
+            more = any[0]; FIX; }""",
+    "counter-drained": """local int count; if (LID == 0) count = n; SYNC;
+        while (count > 0) { int mine = LID < count; FIX;
+            if (mine) atomic_dec(&count); // store
+            SYNC; }""",
+    "set-on-a-trip-without-barrier": """local int full; if (LID == 0) full = 0; SYNC;
+        for (int i = 0; i < n; i++) {
+            if (v[GID + i]) full = 1; // store
+            SYNC; if (full) { SYNC; if (LID == 0) full = 0; SYNC; } FIX; }""",
+    "read-too-early": """local int trips;
+        if (LID == 0) trips = v[0]; // store
+        FIX; for (int i = 0; i < trips; i++) SYNC;""",
+    "kept-past-a-barrier": """local int count; if (LID == 0) count = n; SYNC;
+        int mine = count; FIX;
+        if (LID == 0) count = 0; // store
+        SYNC; if (mine) SYNC;""",
+    "in-a-buffer": """global int *flag = v + get_group_id(0) * n;
+        while (*flag) { FIX;
+            if (LID == 0) --*flag; // store
+            SYNC; }""",
+    "field": """local struct { int done, other; } s; if (LID == 0) s.done = 0; SYNC;
+        while (!s.done) { s.other = LID; FIX;
+            if (v[GID]++ > n) s.done = 1; // store
+            SYNC; }""",
+    "last-of-a-strided-fill": """local int sum[256];
+        for (int i = LID; i < 256; i += get_local_size(0)) sum[i] = v[i]; // store
+        FIX; if (sum[255]) SYNC;""",
+}
+
+
+@pytest.mark.parametrize("body", RACES.values(), ids=RACES)
+@pytest.mark.parametrize("launch", [[], ["--local-size=64", "--global-size=64"]],
+                         ids=["any", "known"])
+def test_race_is_found_and_a_barrier_cures_it(body, launch):
+    [finding] = check(body, *launch, "--", "-DFIX=")
+    [store] = [note["line"] for note in finding["notes"] if "may store there" in note["message"]]
+    assert "// store" in body.splitlines()[store - 1] and not finding["certain"]
+    assert check(body, *launch, "--", "-DFIX=SYNC") == []
+
+
+HARMLESS = {
+    "other-element": "if (v[0]) SYNC; v[32 + GID] = 1;",
+    "beyond-the-group": "for (int i = 0; i < v[63]; i++) SYNC; v[LID] = 1;",
+    "guarded": "local int t[9]; if (LID > 0) t[LID] = 1; if (t[0]) SYNC;",
+    "all-store-the-same": "local int count; count = n; if (v[GID]) v[GID]--; if (count) SYNC;",
+    "store-keeps-the-outcome": """local int left; if (LID == 0) left = n; SYNC;
+        if (left > 0) SYNC; if (LID == 0) left = 0;""",
+    "two-flags-in-turn": """local int flag[2];
+        for (int t = 0;; t++) { if (LID == 0) flag[t & 1] = v[t];
+            SYNC; if (!flag[t & 1]) break; }""",
+    "one-entry-for-each-trip": """local int size[99];
+        for (int t = 0; size[t]; t++) { if (LID == 0) size[t + 1] = v[t]; SYNC; }""",
+    "atomic-read": "local int x; if (LID == 1) v[9] = atomic_add(&x, 0); if (x) SYNC;",
+}
+
+
+@pytest.mark.parametrize("body", HARMLESS.values(), ids=HARMLESS)
+@pytest.mark.parametrize("launch", [[], ["--local-size=8"]], ids=["any", "known"])
+def test_harmless_store(body, launch):
+    assert check(body, *launch) == []
