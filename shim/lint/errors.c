@@ -13,12 +13,18 @@ static const char *const missing[] = {
     "unknown type name '",
 };
 
-/* The functions and constants of extensions. The patterns see a name with a _ at each end. */
+/* The names of extensions. The patterns see a name with a _ at each end. */
 static const char *const vendors[] = {
-    "*_amd_*", "*_amdgcn_*", "*_apple_*", "*_arm_*",       "*_img_*",      "*_intel_*",
-    "*_khr_*", "*_mali_*",   "*_mtk_*",   "*_nv_*",        "*_nvvm_*",     "*_qcom_*",
-    "*_viv_*", "_bit*_*_",   "_dot_*_",   "*_sub_group*_", "___builtin_*", "_CLK_*_[A-Z]*",
+    "*_amd_*",       "*_amdgcn_*",  "*_apple_*",     "*_arm_*",       "*_img_*",
+    "*_intel_*",     "*_khr_*",     "*_mali_*",      "*_mtk_*",       "*_nv_*",
+    "*_nvvm_*",      "*_qcom_*",    "*_viv_*",       "_bit_reverse_", "_bitfield_*",
+    "_dot_4x8*",     "_dot_acc_*",  "*_sub_group_*", "___builtin_*",  "*_CLK_*QCOM_",
+    "*_CLK_*INTEL_", "*_CLK_*ARM_", "*_CLK_*IMG_",   "*_CLK_*AMD_",   "_QCOM_CLK_*",
 };
+
+/* Qualcomm has vectors of 32 of these. */
+static const char *const elements[] = {"char", "uchar", "short", "ushort",
+                                       "int",  "uint",  "half",  "float"};
 
 /* A vendor's function returns an int, which converts to any number or vector, unless its name says
  * more. The first match counts. */
@@ -58,10 +64,19 @@ static char *missing_name(const char *error)
     return NULL;
 }
 
+/* The element of a type such as float32, or NULL. */
+static const char *element_of(const char *name)
+{
+    for (size_t i = 0; i < COUNT(elements); i++)
+        if (starts_with(name, elements[i]) && strcmp(name + strlen(elements[i]), "32") == 0)
+            return elements[i];
+    return NULL;
+}
+
 static bool is_vendors(const char *name)
 {
     char *padded = format("_%s_", name);
-    bool found = false;
+    bool found = element_of(name);
     for (size_t i = 0; i < COUNT(vendors) && !found; i++)
         found = fnmatch(vendors[i], padded, 0) == 0;
     free(padded);
@@ -92,10 +107,15 @@ bool errors_want_vendor(const char *errors)
     return any;
 }
 
-/* A macro that declares the function where it is called, to take any arguments after one of ours.
- */
+/* A macro for the name. A function is declared where it is called, to take any arguments after one
+ * of ours. */
 static char *declaration(const char *name)
 {
+    if (isupper((unsigned char)*name))
+        return format("-D%s", name);
+    if (element_of(name))
+        return format("-D%s=__typeof__(%s __attribute__((ext_vector_type(32))))", name,
+                      element_of(name));
     const char *type = NULL;
     for (size_t i = 0; i < COUNT(results) && !type; i++)
         if (fnmatch(results[i].name, name, 0) == 0)
@@ -111,9 +131,12 @@ void errors_declare_vendors(const char *errors, struct list *options)
 {
     struct list names = {0};
     find_vendors(errors, &names);
-    LIST_EACH (const char *, name, names)
-        list_push(options,
-                  isupper((unsigned char)*name) ? format("-D%s", name) : declaration(name));
+    LIST_EACH (const char *, name, names) {
+        list_push(options, declaration(name));
+        /* The elements of a vector of 32 go on from .sf to .sv. */
+        for (int i = 0; i < 16 && element_of(name); i++)
+            list_push(options, format("-Ds%c=hi.s%x", 'g' + i, i));
+    }
     list_free_with_items(&names);
 }
 

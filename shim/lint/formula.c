@@ -277,14 +277,16 @@ static Z3_ast inputs_agree(struct formula *formula, const struct node *root)
     LIST_EACH (LLVMValueRef, value, inputs) {
         const struct node *node = graph_node(divergence->graph, value);
         bool is_query = builtin_is_query(node->builtin) && builtin_dimension(value) >= 0;
-        if (--formula->room < 0 || !node->block || LLVMIsAAllocaInst(value)) {
+        bool is_input =
+            node != root && node->block &&
+            (is_query || (node->index < root->index && block_is_in(place, node->block->loop)));
+        bool is_source = !node->block || LLVMIsAAllocaInst(value) ||
+                         divergence->facts[node->index].origin == node;
+        if (--formula->room < 0 || (is_source && !is_input)) {
             agree = NULL;
-        } else if (node != root && (is_query || (node->index < root->index &&
-                                                 block_is_in(place, node->block->loop)))) {
+        } else if (is_input) {
             struct pair input = formula_value(formula, value);
             agree = term_and(formula->z3, agree, Z3_mk_eq(formula->z3, input.of[0], input.of[1]));
-        } else if (divergence->facts[node->index].origin == node) {
-            agree = NULL;
         } else {
             for (int i = 0; i < LLVMGetNumOperands(value); i++)
                 add_input(divergence, &inputs, LLVMGetOperand(value, i));

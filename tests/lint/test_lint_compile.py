@@ -39,6 +39,7 @@ def test_opencl_2_is_tried_unless_a_version_is_given():
     ("qcom_sub_group_shuffle_xor((float4)n, 1, CLK_SUB_GROUP_WAVE_SIZE_QCOM, 0.0f).y", True),
     ("sub_group_rotate(n, 1)", True),
     ("qcom_get_physical_sub_group_id()", True),
+    ("((float32)(LID)).sv", True),
     ("qcom_dot8_acc(LID, 1u, 0)", True),
     ("qcom_dot8_acc(n, 1u, 0)", False),
     ("dot_acc_sat_4x8packed_ss_int(n, n, 0)", False),
