@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* A function that has this many causes gains nothing from a closer look at more of them. */
-enum { MAX_STUDIED = 32 };
+enum { MAX_STUDIED = 16 };
 
 struct check {
     const struct graph *graph;

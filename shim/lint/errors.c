@@ -133,9 +133,10 @@ void errors_declare_vendors(const char *errors, struct list *options)
     find_vendors(errors, &names);
     LIST_EACH (const char *, name, names) {
         list_push(options, declaration(name));
-        /* The elements of a vector of 32 go on from .sf to .sv. */
+        /* Its elements go on from .sf to .sv. Take them for the first 16 again, under names that
+         * also do for a variable. */
         for (int i = 0; i < 16 && element_of(name); i++)
-            list_push(options, format("-Ds%c=hi.s%x", 'g' + i, i));
+            list_push(options, format("-Ds%c=S%X", 'g' + i, i));
     }
     list_free_with_items(&names);
 }

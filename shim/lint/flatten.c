@@ -3,6 +3,7 @@
 #include "helpers.h"
 #include "kernel.h"
 #include "lower.h"
+#include "slots.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Error.h>
@@ -64,6 +65,7 @@ bool flatten(LLVMModuleRef module, const char *source, struct list *entries)
         simplify_calls(f);
         if (LLVMIsDeclaration(f))
             continue;
+        slots_share(f);
         bool is_entry = has_kernel ? is_kernel(f) : !LLVMGetFirstUse(f);
         if (is_entry)
             list_push(entries, f);

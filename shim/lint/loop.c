@@ -89,6 +89,11 @@ static void find_accesses(struct loop *loop)
         LIST_EACH (struct node *, node, block->nodes)
             if (memory_written(node))
                 list_push(&loop->writes, node);
+
+    loop->steps[0].count = loop->steps[1].count = 0;
+    LIST_EACH (struct node *, node, loop->writes)
+        if (node->builtin == BUILTIN_ATOMIC_STEP && builtin_step(node->value))
+            list_push(&loop->steps[builtin_step(node->value) > 0], node);
 }
 
 static void add_all_users(const struct loop *loop, struct set *set)
@@ -135,6 +140,8 @@ void loop_free(struct loop *loop)
     set_free(&loop->scratch);
     list_free(&loop->reads);
     list_free(&loop->writes);
+    list_free(&loop->steps[0]);
+    list_free(&loop->steps[1]);
 }
 
 bool loop_select(struct loop *loop, struct block *header)

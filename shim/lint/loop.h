@@ -11,6 +11,7 @@ struct loop {
     struct set body;
     struct set slice;          /* the nodes that decide whether it ends */
     struct list reads, writes; /* the slice's nodes that read memory; the body's that write it */
+    struct list steps[2]; /* the atomics among the writes that add a constant: below 0, above 0 */
     struct set from_carried, from_memory; /* see loop_derives() */
     struct set scratch;
 };

@@ -27,8 +27,8 @@ static bool is_undone(const struct loop *loop, const struct node *step)
     long long amount = step->builtin == BUILTIN_ATOMIC_STEP ? builtin_step(step->value) : 0;
     if (!amount || !runs_on_every_trip(loop, step))
         return false;
-    LIST_EACH (const struct node *, other, loop->writes)
-        if (other->builtin == BUILTIN_ATOMIC_STEP && builtin_step(other->value) == -amount &&
+    LIST_EACH (const struct node *, other, loop->steps[amount < 0])
+        if (builtin_step(other->value) == -amount &&
             memory_written(other) == memory_written(step) && runs_on_every_trip(loop, other))
             return true;
     return false;

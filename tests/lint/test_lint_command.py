@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import run
-from linting import CLEAN, FAULTY, LINT, lint, places, write
+from linting import CLEAN, FAULTY, LINT, check, lint, places, write
 
 # Compiles only if WHO is defined, and is faulty only if that names a work-item.
 CONFIGURED = "kernel void k(void) { if (WHO) barrier(CLK_LOCAL_MEM_FENCE); }\n"
@@ -63,6 +63,13 @@ def test_endless_loop_and_jump_into_a_loop():
                   "if (get_local_id(0) < n)\nbarrier(CLK_LOCAL_MEM_FENCE);\n"
                   "barrier(CLK_LOCAL_MEM_FENCE); } }\n")
     assert places(lint("k.cl")) == ["k.cl:2:21"]
+
+
+def test_variables_of_a_long_kernel_stay_apart():
+    loop = "for (int i = 0; i < n; i++) {{ int a = 0; if (i) a = {}; if (a) SYNC; }}\n"
+    body = loop.format("n") * 100 + loop.format("LID") + loop.format("n") * 100
+    found = check(f"int kept = 0; if (n) kept = LID;\n{body}if (kept) SYNC;")
+    assert [finding["line"] for finding in found] == [102, 203]
 
 
 def test_thousands_of_branches():
