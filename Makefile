@@ -9,17 +9,23 @@ WARNINGS ?= -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 
 # The library's folders, from the lowest up. Each calls only those before it.
 LAYERS := base loader model drivers flush kernels findings hangs calls entry
-SOURCES := $(wildcard shim/*.c $(LAYERS:%=shim/%/*.c))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/shim/trampoline.o
+SOURCES := $(wildcard $(LAYERS:%=shim/%/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/shim/entry/trampoline.o
 LIBRARY := $(BUILD)/libclautoflush.so
 LAUNCHER := $(BUILD)/clautoflush
 
 # What the library needs whatever the user's flags are. It is never unloaded, since the loader's
 # tables and its own threads point into it; and its entries mean its own functions, not those of
-# an earlier preload.
+# an earlier preload. It is bound at once, because lazy binding can take the dynamic linker's lock.
 SHIM_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude
 SHIM_CFLAGS := -std=c11 -fPIC -fno-plt -fvisibility=hidden -pthread
-SHIM_LDFLAGS := -shared -pthread -Wl,-soname,libclautoflush.so,-z,nodelete,-Bsymbolic-functions
+SHIM_LDFLAGS := -shared -pthread -Wl,-soname,libclautoflush.so,-z,nodelete,-z,now,-Bsymbolic-functions
+
+# Thread-local data must not need static TLS, which a layer may find used up. On x86-64, descriptors
+# make that as quick. glibc before 2.40 can change vector registers while it resolves one.
+TLS_CFLAGS := -mtls-dialect=gnu2 -mgeneral-regs-only
+TLS_CFLAGS := $(if $(findstring __x86_64__,$(shell \
+	$(CC) $(CFLAGS) $(TLS_CFLAGS) -dM -E -x c /dev/null 2>/dev/null)),$(TLS_CFLAGS))
 
 .PHONY: all clean deps
 .DELETE_ON_ERROR:
@@ -31,9 +37,9 @@ $(LIBRARY): $(OBJECTS)
 
 $(BUILD)/shim/%.o: shim/%.c | after-deps
 	@mkdir -p $(@D)
-	$(CC) $(SHIM_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SHIM_CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(SHIM_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SHIM_CFLAGS) $(TLS_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/shim/%.o: shim/%.S include/lookup.h include/base/dlsym.h | after-deps
+$(BUILD)/shim/%.o: shim/%.S include/entry/lookup.h include/base/dlsym.h | after-deps
 	@mkdir -p $(@D)
 	$(CC) $(SHIM_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 

@@ -54,7 +54,7 @@ SCENARIOS = {
     "callback_opens_gate": Scenario("a", IN_MEMORY),
     "poll_before_gate": Scenario("a", POLLING),
     "flush_then_open_gate": Scenario("a", "clover oclgrind"),
-    "callback_behind_gate": Scenario("a a b b", IN_MEMORY),
+    "callback_behind_gate": Scenario("a b", IN_MEMORY),
 
     "finish_after_own_flush": Scenario("", breaks="old-rusticl"),
     "finish_after_inserted_flush": Scenario("a"),
@@ -64,7 +64,7 @@ SCENARIOS = {
     "enqueue_beside_blocking_read": Scenario(None, breaks="old-rusticl"),
     "flush_in_callback_during_finish": Scenario("a", breaks="old-rusticl"),
     "two_callbacks": Scenario("a"),
-    "query_behind_gate": Scenario("a a"),
+    "query_behind_gate": Scenario("a"),
     "callback_before_opening_gate": Scenario(None),
     "sleep_behind_gate": Scenario(None, timer=True),
     "event_outlives_queue": Scenario(""),

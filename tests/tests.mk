@@ -36,6 +36,7 @@ check-scripts:
 
 check-warnings:
 	$(MAKE) BUILD=$(BUILD)/strict WARNINGS='$(WARNINGS) -Werror' all $(BUILD)/strict/clautoflush-lint
+	scripts/layers.sh $(BUILD)/strict/shim $(LAYERS)
 	$(MAKE) BUILD=$(BUILD)/strict-clang WARNINGS='$(WARNINGS) -Werror' CC=clang all
 
 tidy/shim/%: TIDY_FLAGS = -std=c11 $(SHIM_CPPFLAGS)

@@ -23,13 +23,6 @@
 #define PEEK(atomic) atomic_load_explicit(&(atomic), memory_order_relaxed)
 #define POKE(atomic, value) atomic_store_explicit(&(atomic), value, memory_order_relaxed)
 
-/* The default model costs a call per access. musl refuses this one in a dlopened layer. */
-#ifdef __GLIBC__
-#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
-#else
-#define THREAD_LOCAL _Thread_local
-#endif
-
 /* The enclosing block leaves errno as it found it. */
 #define KEEP_ERRNO UNUSED __attribute__((cleanup(restore_errno))) const int kept_errno = errno
 

@@ -122,8 +122,11 @@ SCENARIO(builds)
 
     size_t size;
     CL(clGetProgramInfo(built, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
-    const unsigned char *binary = malloc(size);
+    const unsigned char *binary = calloc(size + 1, 1);
     CL(clGetProgramInfo(built, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
+    CL(clBuildProgram(clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, NULL), 0,
+                      NULL, NULL, NULL, NULL));
+    size++; /* which makes it some other process's */
     CL(clBuildProgram(clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, NULL), 0,
                       NULL, NULL, NULL, NULL));
     free((void *)binary);

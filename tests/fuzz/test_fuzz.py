@@ -19,10 +19,13 @@ LIMITS = {
 NO_SPINS = ["--without", "spins"]
 IN_ORDER = ["--without", "out_of_order"]
 
+# The model knows the plain rules, under which the program's own thread makes every flush.
+PLAIN = {"delay_ms": 0, "env": {"SIM_NAME": "Portable Computing Language"}}
+
 # The share of the 100,000 seeds, in thousands; the generator's options; and the run's settings.
 SIMULATED = {
-    "model": (30, ["--model"], {"delay_ms": 0}),
-    "correct programs": (5, ["--model", "--without", "forgotten_flushes"], {"delay_ms": 0}),
+    "model": (30, ["--model"], PLAIN),
+    "correct programs": (5, ["--model", "--without", "forgotten_flushes"], PLAIN),
     "timer off": (20, NO_SPINS, {"delay_ms": 0}),
     "timer on": (15, [], {"delay_ms": 1}),
     "eager": (5, NO_SPINS, {"delay_ms": 0, "mode": "eager"}),

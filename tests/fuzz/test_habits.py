@@ -7,8 +7,6 @@ import pytest
 
 from comparing import SOAK, compare
 
-pytestmark = pytest.mark.skip
-
 GATES, COMPLETION = "flush_waits_for_gates", "flush_waits_for_completion"
 ANGLE = f"flushes_dependencies,{GATES},locks_in_flush,callbacks_hold_lock"
 

@@ -103,7 +103,7 @@ int case_pending_sigpipe(void)
 int case_idle(void)
 {
     set_up();
-    EXPECT(library_threads() == 0);
+    AWAIT(library_threads() == 0);
     add(second, new_gate(), NULL);
     for (cl_uint round = 1; round <= 2; round++) {
         add(first, NULL, NULL);

@@ -23,6 +23,7 @@ SCENARIO(invalid_arguments)
     SHOW((clEnqueueMapBuffer(b, NULL, CL_TRUE, CL_MAP_READ, 0, 4, 0, NULL, &out, &error), error));
     SHOW(!clEnqueueMapBuffer(b, NULL, CL_TRUE, CL_MAP_READ, 0, 4, 0, NULL, &out, NULL));
     SHOW(clEnqueueMarker(no_queue, &out));
+    SHOW(clEnqueueMarker(a, NULL)); /* which some drivers accept */
     SHOW(clEnqueueBarrier(no_queue));
     SHOW(clWaitForEvents(0, &done));
     SHOW(clWaitForEvents(1, NULL));
@@ -46,7 +47,6 @@ SCENARIO(invalid_arguments)
 SCENARIO(errors_of_1_1)
 {
     cl_event done = step(a, NULL), none = NULL;
-    EXPECT(clEnqueueMarker(a, NULL) == CL_INVALID_VALUE);
     EXPECT(clEnqueueWaitForEvents(a, 0, &done) == CL_INVALID_VALUE);
     EXPECT(clEnqueueWaitForEvents(a, 1, NULL) == CL_INVALID_VALUE);
     EXPECT(clEnqueueWaitForEvents(a, 1, &none) == CL_INVALID_EVENT);

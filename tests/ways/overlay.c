@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../../include/lookup.h"
+#include "../../include/base/dlsym.h"
 
 void *dlsym(void *handle, const char *name)
 {

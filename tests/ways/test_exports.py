@@ -17,9 +17,9 @@ def exports(library):
 
 
 def table():
-    """Each row's name and way."""
-    rows = subprocess.check_output(["cc", "-E", "-P", "-DCALL(type,name,way,...)=name:way",
-                                    ROOT / "include/api_table.h"], text=True)
+    """Each row's name and linkage."""
+    rows = subprocess.check_output(["cc", "-E", "-P", "-DCALL(type,name,linkage,...)=name:linkage",
+                                    ROOT / "include/loader/api_table.h"], text=True)
     return dict(re.findall(r"(\w+):(\w+)", rows))
 
 
@@ -28,7 +28,7 @@ def test_table_has_every_command_of_the_headers():
 
 
 def test_library_exports_the_tables_rows_unversioned_and_nothing_else():
-    exported = {name for name, way in table().items() if way == "EXPORTED"}
+    exported = {name for name, linkage in table().items() if linkage == "EXPORTED"}
     assert exports(LIBRARY) == exported | LAYER | NOT_OPENCL
 
 

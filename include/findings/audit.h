@@ -1,0 +1,79 @@
+/* Where the program's calls are shown to the auditors, which decide what is a finding.
+ *
+ * In check mode they act as the strictest driver that OpenCL allows, and see whether the program
+ * still gets on. In the other modes they alter nothing, and judge from the calls alone.
+ * Call these only if options.audits, and with the lock held unless they say otherwise. */
+#ifndef CLAUTOFLUSH_FINDINGS_AUDIT_H
+#define CLAUTOFLUSH_FINDINGS_AUDIT_H
+
+#include "model/callback.h"
+#include "model/event.h"
+
+struct claim;
+struct debt;
+
+/* audit.c: queues and enqueues. */
+
+/* Returns false when memory has run out. The queue must then be retired. */
+bool audit_queue_created(struct queue *queue);
+void audit_flush(struct queue *queue);
+void audit_release(struct queue *queue, bool last);
+
+/* Notes what a command that is about to be enqueued will wait for. The handles are events or
+ * semaphores. */
+void audit_inputs(struct debt **inputs, struct queue *queue, cl_uint count,
+                  const cl_event *handles);
+
+/* The driver has accepted it, as `need`; or refused it. Both take over the inputs. */
+void audit_enqueued(const struct need *need, struct debt *inputs, bool has_wait_list);
+void audit_refused(struct debt *inputs);
+
+/* Unlocked, in check mode: the thread begins this call. With NULL, it or the process is ending. */
+void audit_call(struct thread *self, const struct api_row *call);
+
+void audit_at_exit(void);
+void audit_after_fork(void);
+
+/* waits.c: a wait relies on all that it waits for. A claim is NULL if nothing was owed. */
+
+/* clFinish; or, with `adds_command`, a blocking enqueue, whose inputs the claim takes over. */
+struct claim *audit_queue_wait(struct queue *queue, const struct command *call, bool adds_command,
+                               struct debt *inputs);
+struct claim *audit_event_wait(cl_uint count, const cl_event *events, const struct command *call);
+
+/* The wait has flushed the queue up to `pos`, which is 0 if the driver refused it. */
+void audit_queue_wait_end(struct queue *queue, position pos);
+
+/* Any wait has returned. In check mode, this unlocks for as long as a strict driver might yet
+ * have kept the thread waiting. */
+void unlock_and_judge_wait(struct claim *claim, bool refused);
+
+/* queries.c: a query may be idle curiosity. */
+
+/* Whether a query on the event could lead to a finding. */
+bool audit_may_judge(const struct event *event);
+
+/* Returns whether the program is to be told CL_QUEUED instead of the driver's answer. */
+bool audit_status(struct event *event, const struct command *call, bool ended);
+
+/* A query for profiling times, which are never withheld. In check mode it unlocks as a wait does.
+ */
+void unlock_and_audit_times(struct thread *self, struct event *event, const struct command *call,
+                            bool ended);
+void audit_event_released(const struct event *event);
+
+/* callbacks.c and held.c: so may a callback. */
+
+typedef void callback_delivery(struct callback *callback, cl_event event, cl_int status);
+
+/* Returns whether the callback may be held back, in which case the caller retains the event. */
+bool audit_callback_set(struct callback *callback, struct event *event, cl_event handle);
+
+/* The driver has called. Returns whether the callback is held back, to be delivered later. */
+bool audit_callback_due(struct callback *callback, cl_int status, callback_delivery *deliver);
+
+/* The callback has returned, or the driver has refused it. */
+void audit_callback_done(struct callback *callback);
+void audit_user_event_set(struct thread *self);
+
+#endif

@@ -1,0 +1,20 @@
+/* Couriers: threads of the library's own that make the flushes which might block. Each that is
+ * stuck in one is replaced by another. Call these with the lock held. */
+#ifndef CLAUTOFLUSH_FLUSH_COURIER_H
+#define CLAUTOFLUSH_FLUSH_COURIER_H
+
+#include "model/queue.h"
+
+/* `late` says that the time has come for a flush whose plan is FLUSH_LATE. */
+void courier_send(struct queue *queue, bool late);
+
+/* Unlocks until the deadline, or until every flush that was sent has ended, but for the late ones.
+ */
+void courier_await(uint64_t deadline_ms);
+
+/* A queue that was sent, and that no thread could be started for; or NULL. */
+struct queue *courier_take_back(void);
+
+void courier_after_fork(void);
+
+#endif

@@ -1,0 +1,38 @@
+/* Names and sources of kernels, for reports and for the kernel checker.
+ * Call these unlocked, unless they say otherwise. */
+#ifndef CLAUTOFLUSH_KERNELS_KERNELS_H
+#define CLAUTOFLUSH_KERNELS_KERNELS_H
+
+#include "model/launches.h"
+
+/* What KERNEL_DIR holds of a program. */
+struct saved {
+    enum { NOT_SAVED, SAVED_SOURCE, SAVED_NO_SOURCE, SAVED_IN_PARTS } kind;
+    uint64_t id;
+};
+
+#define SAVED_ID "%016llx"
+
+struct kernel_info {
+    char name[128]; /* empty if it is not known */
+    struct saved saved;
+    bool from_binary; /* which this process compiled from that source */
+};
+
+/* With the lock held. The handle is a kernel's or a program's. */
+void kernels_describe(const void *handle, struct kernel_info *info);
+
+struct kernel_info kernels_recall(const void *handle);
+void kernels_remember(const void *handle, const struct kernel_info *info);
+
+/* A key for those two that stands for a program's binary. */
+const void *kernels_binary_key(const unsigned char *binary, size_t size);
+
+/* With KERNEL_DIR: the kernel is about to be launched. */
+void kernel_launching(cl_kernel kernel, const struct range *range);
+
+/* Writes a program that is about to be built to KERNEL_DIR. */
+struct saved kernel_dir_save(cl_program program, const char *flags, cl_uint header_count,
+                             const cl_program *headers, const char **header_names);
+
+#endif

@@ -1,0 +1,73 @@
+/* Decides which queues are due a flush.
+ *
+ * A flush submits a whole queue, and a batch completes only when all of it can. So to demand one
+ * command is to demand all that its queue holds, and all that those commands depend on. */
+#ifndef CLAUTOFLUSH_MODEL_DEMAND_H
+#define CLAUTOFLUSH_MODEL_DEMAND_H
+
+#include "model/queue.h"
+
+/* Queues that may have been demanded further than they are flushed, linked by due_next. The latest
+ * comes first, so a producer is usually ahead of the consumer that led to it. */
+extern HIDDEN struct queue *demand_due;
+
+/* Queues that may hold commands which nobody has demanded, linked by active_next. */
+extern HIDDEN struct queue *demand_active;
+
+/* Counts the times that a queue was seen to get further. */
+extern HIDDEN uint64_t demand_completions;
+
+/* In a mode that inserts nothing, these three do nothing. A NULL queue is accepted. */
+void demand_queue(struct queue *queue, position pos);
+void demand_inputs(struct queue *queue); /* what it depends on, but not the queue itself */
+void demand_context(cl_context context);
+
+static inline bool demand_is_unmet(const struct queue *queue)
+{
+    return PEEK(queue->handle) && queue->demand.demanded > queue->demand.flushed;
+}
+
+/* Puts the queue on the due list if it is owed a flush; takes it off; and moves it to the front. */
+void demand_review(struct queue *queue);
+void demand_undue(struct queue *queue);
+void demand_hasten(struct queue *queue);
+
+void demand_activate(struct queue *queue);
+void demand_deactivate(struct queue *queue); /* unless it has undemanded commands */
+
+/* The timer is to leave the queue alone until its next command. */
+void demand_rest(struct queue *queue);
+
+/* A flush or a wait in progress, the program's or ours. It keeps the record from reuse, and an
+ * edge that is added meanwhile is demanded at once, since the driver may include that command. */
+struct submission {
+    struct queue *queue;
+    position pos;
+    position open_pos; /* the part of it that is before the gate */
+    unsigned gate_generation;
+    bool blocks;
+};
+
+/* Demands the queue's inputs. */
+void submission_begin(struct submission *submission, struct queue *queue);
+
+/* The call may hold the driver's lock on the queue until it returns. */
+void submission_block(struct submission *submission);
+void submission_end(const struct submission *submission, bool flushed);
+
+/* The driver needs no flush to meet the present demand. */
+void demand_waive(struct queue *queue);
+
+/* Flushes keep failing. The demand is dropped, so that the next one tries again. */
+void demand_give_up(struct queue *queue);
+
+/* Earlier flushes cannot be relied on beyond this position. */
+void demand_unflush(struct queue *queue, position pos);
+
+/* The queue's commands up to the need were seen to complete. Returns whether that is news. */
+bool demand_finished(const struct need *need);
+
+void demand_retire(struct queue *queue);
+void demand_after_fork(void);
+
+#endif

@@ -1,0 +1,106 @@
+/* Command buffers (cl_khr_command_buffer). What they hold is not modelled: each queue that one is
+ * enqueued on is flushed at once. */
+#include <stdlib.h>
+
+#include "calls/calls.h"
+#include "calls/enqueue.h"
+#include "flush/flush.h"
+
+/* The queues that an enqueue means when it names none. Like an event's record, it stays until the
+ * driver reuses the handle. */
+struct command_buffer {
+    void *handle;
+    UT_hash_handle hh;
+    cl_uint count;
+    cl_command_queue queues[];
+};
+
+static struct command_buffer *buffers;
+
+static void *created(void *handle, cl_uint count, const cl_command_queue *queues)
+{
+    KEEP_ERRNO;
+    if (!handle || !queues)
+        return handle;
+    struct command_buffer *buffer = allocate(sizeof *buffer + count * sizeof *queues), *old;
+    lock();
+    HASH_FIND_PTR(buffers, &handle, old);
+    if (old)
+        HASH_DEL(buffers, old);
+    if (buffer) {
+        *buffer = (struct command_buffer){.handle = handle, .count = count};
+        memcpy(buffer->queues, queues, count * sizeof *queues);
+        HASH_ADD_PTR(buffers, handle, buffer);
+        if (!HASH_ADDED(buffer)) {
+            free(buffer);
+            out_of_memory = true;
+        }
+    }
+    unlock();
+    free(old);
+    return handle;
+}
+
+static const union api *api_for(cl_uint count, const cl_command_queue *queues, enum api_call call)
+{
+    return driver_api(count && queues ? driver_of_queue(queues[0]) : NULL, call);
+}
+
+void *on_clCreateCommandBufferKHR(UNUSED struct thread *self, cl_uint count,
+                                  const cl_command_queue *queues, const cl_ulong *properties,
+                                  cl_int *error)
+{
+    const union api *api = api_for(count, queues, API_clCreateCommandBufferKHR);
+    return created(api->clCreateCommandBufferKHR(count, queues, properties, error), count, queues);
+}
+
+void *on_clRemapCommandBufferKHR(UNUSED struct thread *self, void *buffer, cl_bool automatic,
+                                 cl_uint count, const cl_command_queue *queues,
+                                 cl_uint handle_count, void *const *handles, void **handles_out,
+                                 cl_int *error)
+{
+    const union api *api = api_for(count, queues, API_clRemapCommandBufferKHR);
+    return created(api->clRemapCommandBufferKHR(buffer, automatic, count, queues, handle_count,
+                                                handles, handles_out, error),
+                   count, queues);
+}
+
+/* The buffer's queue of that index, or NULL. */
+static cl_command_queue queue_at(void *handle, cl_uint count, const cl_command_queue *queues,
+                                 cl_uint index)
+{
+    if (queues)
+        return index < count ? queues[index] : NULL;
+    struct command_buffer *buffer;
+    lock();
+    HASH_FIND_PTR(buffers, &handle, buffer);
+    cl_command_queue queue = buffer && index < buffer->count ? buffer->queues[index] : NULL;
+    unlock();
+    return queue;
+}
+
+cl_int on_clEnqueueCommandBufferKHR(struct thread *self, cl_uint count, cl_command_queue *queues,
+                                    void *buffer, WAIT_PARAMS)
+{
+    struct enqueue enqueue = {.call = API_clEnqueueCommandBufferKHR,
+                              .kind = KIND_COMMAND_BUFFER,
+                              .site = PEEK(self->caller),
+                              .handle = queue_at(buffer, count, queues, 0),
+                              .wait_count = wait_count,
+                              .wait_list = wait_list,
+                              .event = &event};
+    struct enqueue_state state;
+    const union api *api = enqueue_begin(self, &enqueue, &state);
+    cl_int error = api->clEnqueueCommandBufferKHR(count, queues, buffer, WAIT_ARGS);
+    enqueue_end(&enqueue, &state, error);
+
+    cl_command_queue other;
+    for (cl_uint i = 1; !error && (other = queue_at(buffer, count, queues, i)); i++) {
+        lock();
+        struct queue *queue = queue_lookup(other);
+        if (queue)
+            demand_queue(queue, count_command(queue, false, queue->count.enqueued));
+        flush_and_unlock();
+    }
+    return error;
+}

@@ -1,0 +1,134 @@
+/* Programs and kernels, whose names and sources are noted for reports. */
+#include <stdlib.h>
+
+#include "calls/calls.h"
+#include "drivers/driver.h"
+#include "kernels/kernels.h"
+
+static void save(cl_program program, const char *flags, cl_uint header_count,
+                 const cl_program *headers, const char **header_names)
+{
+    if (!options.kernel_dir || !program)
+        return;
+    /* A handle may be an earlier program's, so only a program with no source keeps its note. */
+    struct kernel_info info = kernels_recall(program);
+    size_t size = 0;
+    real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size);
+    if (size > 1 || !info.from_binary)
+        kernels_remember(
+            program, &(struct kernel_info){.saved = kernel_dir_save(program, flags, header_count,
+                                                                    headers, header_names)});
+}
+
+/* A program that compiles once and loads the binary, as tinygrad does, is traced to the source. */
+static void note_binaries(cl_program program, unsigned char *const *binaries, size_t count)
+{
+    KEEP_ERRNO;
+    struct kernel_info info = kernels_recall(program);
+    size_t *sizes = calloc(count, sizeof *sizes);
+    info.from_binary = true;
+    if (sizes && (info.saved.kind == SAVED_SOURCE || info.saved.kind == SAVED_IN_PARTS))
+        real.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL);
+    for (size_t i = 0; sizes && i < count; i++)
+        if (sizes[i] && binaries[i])
+            kernels_remember(kernels_binary_key(binaries[i], sizes[i]), &info);
+    free(sizes);
+}
+
+cl_int on_clGetProgramInfo(UNUSED struct thread *self, cl_program program, QUERY_PARAMS)
+{
+    cl_int error = real.clGetProgramInfo(program, QUERY_ARGS);
+    if (options.kernel_dir && what == CL_PROGRAM_BINARIES && value && error == CL_SUCCESS)
+        note_binaries(program, value, size / sizeof(unsigned char *));
+    return error;
+}
+
+cl_program on_clCreateProgramWithBinary(UNUSED struct thread *self, cl_context context,
+                                        cl_uint count, const cl_device_id *devices,
+                                        const size_t *sizes, const unsigned char **binaries,
+                                        cl_int *statuses, cl_int *error)
+{
+    cl_program program =
+        real.clCreateProgramWithBinary(context, count, devices, sizes, binaries, statuses, error);
+    if (program && options.kernel_dir && count && sizes && binaries && binaries[0]) {
+        struct kernel_info info = kernels_recall(kernels_binary_key(binaries[0], sizes[0]));
+        kernels_remember(program, &info);
+    }
+    return program;
+}
+
+cl_int on_clBuildProgram(UNUSED struct thread *self, cl_program program, cl_uint count,
+                         const cl_device_id *devices, const char *flags, program_callback callback,
+                         void *data)
+{
+    save(program, flags, 0, NULL, NULL);
+    return real.clBuildProgram(program, count, devices, flags, callback, data);
+}
+
+cl_int on_clCompileProgram(UNUSED struct thread *self, cl_program program, cl_uint count,
+                           const cl_device_id *devices, const char *flags, cl_uint header_count,
+                           const cl_program *headers, const char **header_names,
+                           program_callback callback, void *data)
+{
+    save(program, flags, headers && header_names ? header_count : 0, headers, header_names);
+    return real.clCompileProgram(program, count, devices, flags, header_count, headers,
+                                 header_names, callback, data);
+}
+
+cl_program on_clLinkProgram(UNUSED struct thread *self, cl_context context, cl_uint count,
+                            const cl_device_id *devices, const char *flags, cl_uint input_count,
+                            const cl_program *inputs, program_callback callback, void *data,
+                            cl_int *error)
+{
+    cl_program program = real.clLinkProgram(context, count, devices, flags, input_count, inputs,
+                                            callback, data, error);
+    if (program && options.kernel_dir && input_count && inputs) {
+        struct kernel_info info = kernels_recall(inputs[0]);
+        if (input_count > 1 && info.saved.kind != NOT_SAVED)
+            info.saved.kind = SAVED_IN_PARTS;
+        kernels_remember(program, &info);
+    }
+    return program;
+}
+
+static void created(cl_kernel kernel, cl_program program, const char *name)
+{
+    struct kernel_info info = kernels_recall(program);
+    *stpncpy(info.name, name, sizeof info.name - 1) = '\0';
+    kernels_remember(kernel, &info);
+    launches_tag_kernel(kernel, hash_text(HASH_START ^ info.saved.id, name));
+}
+
+cl_kernel on_clCreateKernel(UNUSED struct thread *self, cl_program program, const char *kernel_name,
+                            cl_int *error)
+{
+    cl_kernel kernel = real.clCreateKernel(program, kernel_name, error);
+    if (kernel && kernel_name)
+        created(kernel, program, kernel_name);
+    return kernel;
+}
+
+cl_int on_clCreateKernelsInProgram(UNUSED struct thread *self, cl_program program, cl_uint room,
+                                   cl_kernel *kernels, cl_uint *count_out)
+{
+    cl_uint own_count = 0, *count = kernels && !count_out ? &own_count : count_out;
+    cl_int error = real.clCreateKernelsInProgram(program, room, kernels, count);
+    KEEP_ERRNO;
+    for (cl_uint i = 0; error == CL_SUCCESS && kernels && i < *count && i < room; i++) {
+        char name[1024] = "";
+        real.clGetKernelInfo(kernels[i], CL_KERNEL_FUNCTION_NAME, sizeof name - 1, name, NULL);
+        created(kernels[i], program, name);
+    }
+    return error;
+}
+
+cl_kernel on_clCloneKernel(UNUSED struct thread *self, cl_kernel kernel, cl_int *error)
+{
+    cl_kernel clone =
+        driver_api(driver_of_kernel(kernel), API_clCloneKernel)->clCloneKernel(kernel, error);
+    if (clone) {
+        struct kernel_info info = kernels_recall(kernel);
+        kernels_remember(clone, &info);
+    }
+    return clone;
+}

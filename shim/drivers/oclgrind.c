@@ -1,0 +1,193 @@
+/* Oclgrind. Its clFlush runs the commands and their callbacks on the caller, spins on an unset user
+ * event, and is not thread-safe. So it has no timer, and is flushed only up to a gate. */
+#include "base/lock.h"
+#include "base/memory.h"
+#include "drivers/rules.h"
+#include "model/event.h"
+#include "model/gate.h"
+#include "model/thread.h"
+
+/* A thread that has enqueued nothing for this long is taken to have left the driver to others. */
+#define IDLE_MS 200
+
+/* A marker just before a gated command. Waiting for it runs what a flush could not. */
+struct checkpoint {
+    position pos;
+    cl_event marker;
+    struct checkpoint *prev, *next;
+};
+
+/* A queue's driver_state. */
+struct state {
+    struct checkpoint *checkpoints;
+    bool flush_deferred; /* the program's own, which any thread may therefore make */
+};
+
+/* The last to enqueue. */
+static pid_t user_thread;
+static uint64_t used_ms;
+
+static struct state *state_of(struct queue *queue)
+{
+    if (!queue->driver_state && (queue->driver_state = allocate(sizeof(struct state))))
+        *(struct state *)queue->driver_state = (struct state){0};
+    return queue->driver_state;
+}
+
+/* Where there can be no timer, a program that watches the target of a read needs it run now. */
+static bool after_enqueue(UNUSED struct queue *queue, enum call_kind kind)
+{
+    lock();
+    user_thread = thread_self->id;
+    used_ms = now_ms();
+    unlock();
+    return kind == KIND_READS && options.delay_ms;
+}
+
+/* A query only reads a status, so one thread's polling does not keep another from flushing. */
+static bool is_in_use(void)
+{
+    for (const struct thread *thread = threads; thread; thread = thread->next) {
+        const struct api_row *call = PEEK(thread->call);
+        if (thread != thread_self && (thread->flushing || (call && call->kind != KIND_QUERY)))
+            return true;
+    }
+    return false;
+}
+
+static enum flush_plan plan_flush(const struct queue *queue)
+{
+    const struct state *state = queue->driver_state;
+    if (queue->demand.flushed + 1 >= gate_position(queue))
+        return FLUSH_NOT_YET;
+    if (thread_self == &thread_nobody || thread_self->is_ours || is_in_use() ||
+        (out_of_memory && user_events_unset))
+        return FLUSH_NOT_BY_YOU;
+    bool is_mine = (state && state->flush_deferred) || thread_self->id == user_thread ||
+                   !thread_is_alive(user_thread) || now_ms() - used_ms >= IDLE_MS;
+    return is_mine ? FLUSH_HERE : FLUSH_NOT_BY_YOU;
+}
+
+static struct checkpoint *take_checkpoints(struct state *state, position until)
+{
+    struct checkpoint *taken = NULL, *checkpoint;
+    while (state && (checkpoint = state->checkpoints) && checkpoint->pos <= until) {
+        DL_DELETE(state->checkpoints, checkpoint);
+        DL_APPEND(taken, checkpoint);
+    }
+    return taken;
+}
+
+static void release_checkpoints(struct checkpoint *checkpoints)
+{
+    struct checkpoint *checkpoint, *next;
+    DL_FOREACH_SAFE (checkpoints, checkpoint, next) {
+        real.clReleaseEvent(checkpoint->marker);
+        deallocate(checkpoint);
+    }
+}
+
+static cl_int flush(cl_command_queue handle, struct submission *submission)
+{
+    bool stops_at_gate = submission->open_pos < submission->pos;
+    lock();
+    struct state *state = submission->queue->driver_state;
+    struct checkpoint *passed = take_checkpoints(state, submission->open_pos);
+    if (state && !stops_at_gate)
+        state->flush_deferred = false;
+    unlock();
+
+    cl_int error = CL_SUCCESS;
+    if (!stops_at_gate)
+        error = real.clFlush(handle);
+    else if (passed)
+        real.clWaitForEvents(1, &passed->prev->marker);
+    submission->pos = submission->open_pos;
+    release_checkpoints(passed);
+    return error;
+}
+
+/* It would spin on a user event that this thread may be about to set. */
+static bool defers_flush(struct queue *queue)
+{
+    bool gated = queue->gate.edge || (out_of_memory && user_events_unset);
+    struct state *state = gated ? state_of(queue) : NULL;
+    if (state)
+        state->flush_deferred = true;
+    return gated;
+}
+
+static void before_gate(struct queue *queue, cl_command_queue handle)
+{
+    lock();
+    position pos = queue->count.enqueued;
+    struct state *state = pos > queue->demand.flushed ? state_of(queue) : NULL;
+    struct checkpoint *spent = take_checkpoints(state, queue->demand.flushed);
+    unlock();
+    release_checkpoints(spent);
+
+    struct checkpoint *checkpoint = state ? allocate(sizeof *checkpoint) : NULL;
+    if (!checkpoint || !(checkpoint->marker = marker_enqueue(queue->driver, handle))) {
+        deallocate(checkpoint);
+        return;
+    }
+    checkpoint->pos = pos;
+    lock();
+    DL_APPEND(state->checkpoints, checkpoint);
+    unlock();
+}
+
+static void before_release(void *state)
+{
+    release_checkpoints(take_checkpoints(state, NEVER));
+    deallocate(state);
+}
+
+/* A wait runs only what its event needs. */
+static bool wait_flushes_queue(const struct queue *queue)
+{
+    return !queue->out_of_order;
+}
+
+/* It drops a callback on a completed event, and our flushes complete events early. */
+static cl_int set_callback(cl_event event, cl_int status, event_callback callback, void *data)
+{
+    cl_int now = event_status(event);
+    if (now > CL_COMPLETE)
+        return real.clSetEventCallback(event, status, callback, data);
+    callback(event, now < 0 ? now : status, data);
+    return CL_SUCCESS;
+}
+
+/* Its dispatch table names the functions of OpenCL 2.0 and later by their public symbols, which are
+ * ours. Through the loader, such a call would come back to us for ever. */
+static void call_directly(struct driver *driver)
+{
+    const cl_icd_dispatch *table = *(cl_icd_dispatch **)driver->platform;
+    if (!table) /* it is being used with no loader in between */
+        return;
+    for (enum api_call call = 0; call < API_CALLS; call++) {
+        void *own = api_rows[call].linkage == EXPORTED && driver_needed_for(call)
+                        ? module_symbol((const void *)table->clGetPlatformInfo, api_rows[call].name)
+                        : NULL;
+        if (own)
+            driver->api.slot[call] = (api_function)own;
+    }
+}
+
+void oclgrind_adapt(struct driver *driver)
+{
+    plain_adapt(driver, "oclgrind");
+    call_directly(driver);
+    struct operations *operations = &driver->operations;
+    operations->has_timer = false;
+    operations->plan_flush = plan_flush;
+    operations->flush = flush;
+    operations->may_flush_blindly = flush_blindly_if_no_gates;
+    operations->defers_flush = defers_flush;
+    operations->before_gate = before_gate;
+    operations->after_enqueue = after_enqueue;
+    operations->wait_flushes_queue = wait_flushes_queue;
+    operations->set_callback = set_callback;
+    operations->before_release = before_release;
+}

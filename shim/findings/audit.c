@@ -1,0 +1,127 @@
+/* Keeps the ledgers in step with the program's queues and enqueues. */
+#include "base/lock.h"
+#include "findings/auditors.h"
+
+bool audit_queue_created(struct queue *queue)
+{
+    return ledger_open(queue);
+}
+
+void audit_flush(struct queue *queue)
+{
+    ledger_flush(queue, queue->count.enqueued);
+    waits_notice_flush();
+    held_notice_flush();
+}
+
+static void convict_alone(struct need *need, enum finding_kind kind)
+{
+    if (!ledger_is_flushed(need)) {
+        struct debt alone = {.need = *need, .waiter = need->queue->id};
+        struct charge *charges = debts_charge(&alone, &need->command, kind);
+        if (charges && charges->finding.kind == kind)
+            finding_add(&charges->finding);
+        charges_drop(charges);
+    }
+    need->queue = NULL;
+}
+
+/* The program goes on without having flushed or waited for a result that only the timer brought. */
+static void note_timer(struct queue *queue)
+{
+    struct need *result = &queue->ledger->last_result;
+    if (result->queue && result->pos <= queue->timing.demanded &&
+        result->pos > queue->ledger->revealed)
+        convict_alone(result, FLUSHED_BY_TIMER);
+}
+
+void audit_release(struct queue *queue, bool last)
+{
+    if (last) {
+        queries_judge_answer(queue);
+        callbacks_judge(queue, false);
+        note_timer(queue);
+    }
+    audit_flush(queue);
+}
+
+void audit_inputs(struct debt **inputs, struct queue *queue, cl_uint count, const cl_event *handles)
+{
+    for (cl_uint i = 0; handles && i < count && handles[i]; i++) {
+        const struct event *event = event_lookup(handles[i]);
+        const struct queue *producer = event ? event->need.queue : NULL;
+        if (!event || (producer == queue && !(queue->out_of_order && queue->ledger->debts)))
+            continue;
+        queue->ledger->behind_user_event |= !producer || producer->ledger->behind_user_event;
+        debts_add(inputs, &event->need, queue->id);
+    }
+}
+
+void audit_enqueued(const struct need *need, struct debt *inputs, bool has_wait_list)
+{
+    struct queue *queue = need->queue;
+    struct ledger *ledger = queue->ledger;
+    enum call_kind kind = need->command.call->kind;
+    if (ledger->answer.need.queue)
+        queries_judge_answer(queue);
+    if (ledger->last_result.queue && ledger->last_result.command.call->kind != KIND_LAUNCH)
+        note_timer(queue);
+    if (options.delay_ms && (kind == KIND_LAUNCH || kind == KIND_READS || kind == KIND_MAPS))
+        ledger->last_result = *need;
+    if (kind == KIND_SIGNAL)
+        ledger->last_signal = *need;
+
+    bool in_order = !PEEK(queue->out_of_order);
+    if (!in_order && !has_wait_list && ledger->debts &&
+        (kind == KIND_MARKER || kind == KIND_BARRIER))
+        debts_add(&inputs, &(struct need){.queue = queue, .pos = need->pos - 1}, queue->id);
+    if (inputs)
+        ledger_borrow(queue, inputs, need->pos, in_order || kind == KIND_BARRIER);
+}
+
+void audit_refused(struct debt *inputs)
+{
+    debts_free(inputs);
+}
+
+void audit_call(struct thread *self, const struct api_row *call)
+{
+    enum call_kind kind = call ? call->kind : KIND_OTHER;
+    if (kind == KIND_QUERY || self == &thread_nobody)
+        return;
+    if (self->suspicion) {
+        lock();
+        if (kind == KIND_EVENT_WAIT || kind == KIND_FINISH)
+            charges_drop(self->suspicion);
+        else
+            charges_convict(self->suspicion);
+        self->suspicion = NULL;
+        unlock();
+    }
+    reaction_notice_call(self);
+}
+
+void audit_at_exit(void)
+{
+    for (struct queue *queue = NULL; (queue = queue_next(queue));)
+        queries_judge_answer(queue);
+    callbacks_judge(NULL, false);
+    for (struct queue *queue = NULL; (queue = queue_next(queue));) {
+        convict_alone(&queue->ledger->last_signal, UNFLUSHED_SEMAPHORE);
+        note_timer(queue);
+    }
+}
+
+/* What the parent owes is the parent's to report. */
+void audit_after_fork(void)
+{
+    for (struct queue *queue = NULL; (queue = queue_next(queue));) {
+        ledger_flush(queue, queue->count.enqueued);
+        queue->ledger->held = 0;
+    }
+    thread_self->suspicion = NULL;
+    callbacks_forget_suspects();
+    waits_after_fork();
+    held_after_fork();
+    reaction_after_fork();
+}

@@ -1,0 +1,222 @@
+/* A strict driver calls no callback on an unflushed command. So check mode holds one back until the
+ * program flushes or the grace runs out, and then delivers it from a thread of its own. */
+#include "base/memory.h"
+#include "base/worker.h"
+#include "findings/auditors.h"
+#include "loader/real.h"
+
+#define MAX_HELD 4096 /* beyond it, the oldest is delivered and not judged */
+#define AWAIT_MS 1000
+#define REACTION_NAP_MS 5
+
+struct held {
+    struct callback *callback; /* NULL once it has run, and only the event is left to release */
+    cl_event event;
+    cl_int status;
+    callback_delivery *deliver;
+    struct sites sites;
+    uint64_t since_ms;
+    bool late;
+    struct charge *inherited; /* from the late callback that set this one */
+    struct held *prev, *next;
+};
+
+static struct held *waiting, *spent;
+static unsigned waiting_count;
+static bool flushed;    /* since the list was last gone through */
+static bool delivering; /* one that a flush has freed */
+static uint64_t sampled_ms;
+static pthread_cond_t caught_up;
+static unsigned awaiting; /* threads that wait for that */
+
+static unsigned tick(struct worker *worker);
+static struct worker deliverer = {
+    .name = "clautoflush", .loss = "callbacks are not held back, or judged", .tick = tick};
+
+static struct charge *charge(const struct callback *callback)
+{
+    struct command call = {&api_rows[API_clSetEventCallback], callback->site, NULL};
+    return ledger_charge(&callback->need, &call, UNFLUSHED_CALLBACK);
+}
+
+/* From now on a query must agree with what the callback has told the program. */
+static void reveal(const struct need *need)
+{
+    if (need->pos > need->queue->ledger->revealed)
+        need->queue->ledger->revealed = need->pos;
+}
+
+/* A little more than the grace, since a program's own work tends to last a round time. */
+static uint64_t delay_ms(const struct held *held)
+{
+    return grace_ms(held->sites) * 9 / 8;
+}
+
+bool held_is_late(const struct callback *callback)
+{
+    return callback && callback->held && callback->held->late;
+}
+
+bool held_prepare(struct callback *callback, cl_event event)
+{
+    struct held *held = allocate(sizeof *held);
+    if (!held)
+        return false;
+    *held = (struct held){.callback = callback,
+                          .event = event,
+                          .sites = {callback->need.command.site, callback->site}};
+    if (held_is_late(thread_self->callback))
+        held->inherited = reaction_pass_on();
+    callback->held = held;
+    worker_wake(&deliverer); /* now, to learn in time whether it can start */
+    return true;
+}
+
+bool held_take(struct callback *callback, cl_int status, callback_delivery *deliver)
+{
+    struct held *held = callback->held;
+    struct ledger *ledger = callback->need.queue->ledger;
+    if (deliverer.failed || callback->inherited)
+        return false;
+
+    /* A queue's callbacks keep their order, so one that is free still follows those that are held.
+     */
+    bool owed = ledger_owes(&callback->need);
+    if (!ledger->held && (!owed || !delay_ms(held))) {
+        if (owed && grace_was_guilty(held->sites))
+            charges_convict(charge(callback));
+        reveal(&callback->need);
+        return false;
+    }
+    held->status = status;
+    held->deliver = deliver;
+    held->since_ms = now_ms();
+    DL_APPEND(waiting, held);
+    ledger->held++;
+    flushed |= !owed;
+    if (++waiting_count == 1 || waiting_count > MAX_HELD || !owed)
+        worker_hurry(&deliverer);
+    return true;
+}
+
+/* The event is released on our thread, since the driver may be holding its lock on this one. */
+void held_finish(struct callback *callback)
+{
+    struct held *held = callback->held;
+    callback->held = NULL;
+    held->callback = NULL;
+    LL_PREPEND(spent, held);
+    worker_wake(&deliverer);
+}
+
+void held_notice_flush(void)
+{
+    if (waiting) {
+        flushed = true;
+        worker_hurry(&deliverer);
+    }
+}
+
+static void unlock_and_deliver(struct held *held)
+{
+    struct callback *callback = held->callback;
+    struct ledger *ledger = callback->need.queue->ledger;
+    DL_DELETE(waiting, held);
+    waiting_count--;
+    reveal(&callback->need);
+    unlock();
+    held->deliver(callback, held->event, held->status);
+    lock();
+    if (ledger->held)
+        ledger->held--;
+}
+
+static void unlock_and_deliver_freed(void)
+{
+    delivering = true;
+    while (flushed) {
+        flushed = false;
+        struct held *held, *next;
+        DL_FOREACH_SAFE (waiting, held, next) /* only this thread takes any off the list */
+            if (!ledger_owes(&held->callback->need))
+                unlock_and_deliver(held);
+    }
+    delivering = false;
+    if (awaiting)
+        lock_notify(&caught_up);
+}
+
+/* Returns the milliseconds until the oldest needs attention again, or 0 if it has been delivered.
+ */
+static uint64_t unlock_and_visit_oldest(void)
+{
+    struct held *held = waiting;
+    uint64_t now = now_ms(), delay = delay_ms(held), half = held->since_ms + delay / 2;
+    if (waiting_count > MAX_HELD) {
+        unlock_and_deliver(held);
+        return 0;
+    }
+    if (now < half)
+        return half - now;
+    if (delay && sampled_ms < half) {
+        reaction_sample();
+        sampled_ms = now;
+    }
+    if (now < sampled_ms + delay / 2)
+        return sampled_ms + delay / 2 - now;
+
+    struct charge *charges = charge(held->callback);
+    LL_CONCAT(charges, held->inherited);
+    held->inherited = NULL;
+    held->late = true;
+    grace_pay(held->sites, false);
+    reaction_expect(charges, held->sites);
+    unlock_and_deliver(held);
+    reaction_delivered();
+    return 0;
+}
+
+static void unlock_and_release_spent(void)
+{
+    struct held *list = spent, *held, *next;
+    spent = NULL;
+    unlock();
+    LL_FOREACH_SAFE (list, held, next) {
+        real.clReleaseEvent(held->event);
+        charges_drop(held->inherited);
+        deallocate(held);
+    }
+    lock();
+}
+
+static unsigned tick(UNUSED struct worker *worker)
+{
+    uint64_t nap = 0;
+    do
+        unlock_and_deliver_freed();
+    while (waiting && !(nap = unlock_and_visit_oldest()));
+    while (spent)
+        unlock_and_release_spent();
+    return reaction_poll() ? REACTION_NAP_MS : (unsigned)nap;
+}
+
+/* Programs that have only run on drivers which submit at once expect this of a wait. */
+void unlock_and_await_held(void)
+{
+    if ((!flushed && !delivering) || thread_self->in_callback || !deliverer.alive)
+        return;
+    uint64_t deadline = now_ms() + AWAIT_MS;
+    if (awaiting++ == 0)
+        lock_condition_init(&caught_up);
+    while ((flushed || delivering) && unlock_and_wait(&caught_up, deadline))
+        ;
+    awaiting--;
+}
+
+void held_after_fork(void)
+{
+    waiting = spent = NULL;
+    waiting_count = awaiting = 0;
+    flushed = delivering = false;
+    worker_after_fork(&deliverer);
+}

@@ -1,0 +1,171 @@
+/* Judges waits. On a strict driver, one that needs an unflushed queue lasts until another thread
+ * flushes that. So in check mode it is made to last, until the flush or the end of the grace. */
+#include "base/memory.h"
+#include "base/worker.h"
+#include "findings/auditors.h"
+
+struct claim {
+    struct debt *debts;
+    struct command call;
+    bool behind_user_event;
+    struct sites sites;
+    uint64_t deadline_ms;
+    struct claim *prev, *next;
+};
+
+static struct claim *claims; /* of the waits that are still in the driver */
+static pthread_cond_t flushed;
+static unsigned awaiting; /* threads that wait for that */
+
+static void convict(struct claim *claim)
+{
+    struct charge *charges = debts_charge(claim->debts, &claim->call, UNFLUSHED_DEPENDENCY);
+    if (charges && audit_is_strict())
+        grace_pay(claim->sites, true);
+    charges_convict(charges);
+    waits_notice_flush();
+    held_notice_flush();
+}
+
+static void unlist(struct claim *claim)
+{
+    DL_DELETE(claims, claim);
+    claim->prev = NULL;
+}
+
+/* On a driver that batches, the wait never returns to be judged. */
+static unsigned tick(UNUSED struct worker *worker)
+{
+    struct claim *claim, *next;
+    DL_FOREACH_SAFE (claims, claim, next) {
+        if (now_ms() >= claim->deadline_ms) {
+            convict(claim);
+            unlist(claim);
+        }
+    }
+    return claims ? 20 : 0;
+}
+
+static struct worker judge = {
+    .name = "clautoflush", .loss = "a wait that hangs will get no finding", .tick = tick};
+
+static struct claim *open_claim(struct debt *debts, const struct command *call,
+                                bool behind_user_event)
+{
+    const struct need *owed = debts ? debts_owe(debts) : NULL;
+    struct claim *claim =
+        owed || (behind_user_event && !audit_is_strict()) ? allocate(sizeof *claim) : NULL;
+    if (!claim) {
+        debts_free(debts);
+        return NULL;
+    }
+    *claim = (struct claim){.debts = debts, .call = *call, .behind_user_event = behind_user_event};
+    if (audit_is_strict()) {
+        claim->sites = (struct sites){owed->command.site, call->site};
+        claim->deadline_ms = now_ms() + grace_ms(claim->sites);
+        DL_APPEND(claims, claim);
+        worker_wake(&judge);
+    }
+    return claim;
+}
+
+struct claim *audit_queue_wait(struct queue *queue, const struct command *call, bool adds_command,
+                               struct debt *inputs)
+{
+    struct ledger *ledger = queue->ledger;
+    if (adds_command)
+        queries_judge_answer(queue);
+    ledger_promise(queue);
+    waits_notice_flush();
+    held_notice_flush();
+
+    if (adds_command && queue->out_of_order) {
+        for (const struct debt *debt = ledger->debts; debt; debt = debt->next)
+            if (debt->binds_later)
+                debts_add(&inputs, &debt->need, queue->id);
+    } else {
+        struct need whole = queue_whole(queue);
+        debts_add(&inputs, &whole, queue->id);
+    }
+    bool behind_user_event = ledger->behind_user_event;
+    ledger->behind_user_event = false;
+    return open_claim(inputs, call, behind_user_event);
+}
+
+void audit_queue_wait_end(struct queue *queue, position pos)
+{
+    ledger_flush(queue, pos);
+    ledger_end_promise(queue);
+}
+
+struct claim *audit_event_wait(cl_uint count, const cl_event *events, const struct command *call)
+{
+    const struct event *event;
+    for (cl_uint i = 0; i < count && events[i]; i++)
+        if ((event = event_lookup(events[i])) && event->need.queue)
+            audit_flush(event->need.queue);
+
+    struct debt *debts = NULL;
+    bool behind_user_event = false;
+    for (cl_uint i = 0; i < count && events[i]; i++) {
+        if (!(event = event_lookup(events[i])))
+            continue;
+        const struct queue *queue = event->need.queue;
+        behind_user_event |= !queue || queue->ledger->behind_user_event;
+        if (queue)
+            debts_add(&debts, &event->need, queue->id);
+    }
+    return open_claim(debts, call, behind_user_event);
+}
+
+void waits_notice_flush(void)
+{
+    if (awaiting)
+        lock_notify(&flushed);
+}
+
+static void unlock_and_await(struct debt *debts, uint64_t deadline_ms)
+{
+    if (awaiting++ == 0)
+        lock_condition_init(&flushed);
+    while (debts_owe(debts) && now_ms() < deadline_ms)
+        unlock_and_wait(&flushed, deadline_ms);
+    awaiting--;
+}
+
+void unlock_and_judge_wait(struct claim *claim, bool refused)
+{
+    if (claim && claim->prev)
+        unlist(claim);
+    if (claim && !refused) {
+        unlock_and_await(claim->debts, claim->deadline_ms);
+        convict(claim);
+        if (claim->behind_user_event)
+            callbacks_judge(NULL, true);
+    }
+    if (claim) {
+        debts_free(claim->debts);
+        deallocate(claim);
+    }
+    unlock_and_await_held();
+}
+
+struct charge *unlock_and_await_payment(const struct need *need, const struct command *call,
+                                        enum finding_kind kind)
+{
+    struct debt debt = {.need = *need, .waiter = need->queue->id};
+    struct sites sites = {need->command.site, call->site};
+    unlock_and_await(&debt, now_ms() + grace_ms(sites));
+    struct charge *charges = debts_charge(&debt, call, kind);
+    if (charges)
+        grace_pay(sites, false);
+    return charges;
+}
+
+void waits_after_fork(void)
+{
+    while (claims)
+        unlist(claims);
+    awaiting = 0;
+    worker_after_fork(&judge);
+}

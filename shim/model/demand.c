@@ -1,0 +1,181 @@
+#include "model/demand.h"
+
+#include "model/edges.h"
+#include "model/gate.h"
+
+struct queue *demand_due, *demand_active;
+uint64_t demand_completions;
+
+void demand_review(struct queue *queue)
+{
+    if (demand_is_unmet(queue) && !queue->demand.due_prev && options.inserts)
+        DL_PREPEND2(demand_due, queue, demand.due_prev, demand.due_next);
+}
+
+void demand_undue(struct queue *queue)
+{
+    DL_DELETE2(demand_due, queue, demand.due_prev, demand.due_next);
+    queue->demand.due_prev = NULL;
+}
+
+void demand_hasten(struct queue *queue)
+{
+    demand_undue(queue);
+    demand_review(queue);
+}
+
+void demand_activate(struct queue *queue)
+{
+    if (!queue->handle)
+        return;
+    if (!queue->demand.active_prev)
+        DL_APPEND2(demand_active, queue, demand.active_prev, demand.active_next);
+    queue->demand.active = true;
+}
+
+/* An enqueue raises `enqueued` and then reads `active`; we do the reverse. One of us sees the
+ * other, so no command is left off the list. */
+void demand_deactivate(struct queue *queue)
+{
+    struct demand *demand = &queue->demand;
+    if (!demand->active_prev)
+        return;
+    demand->active = false;
+    if (queue->handle && queue->count.enqueued > demand->demanded) {
+        demand->active = true;
+    } else {
+        DL_DELETE2(demand_active, queue, demand.active_prev, demand.active_next);
+        demand->active_prev = NULL;
+    }
+}
+
+void demand_rest(struct queue *queue)
+{
+    queue->demand.active = false;
+}
+
+static bool raise_demand(struct queue *queue, position pos)
+{
+    if (!queue || pos <= queue->demand.demanded)
+        return false;
+    queue->demand.demanded = queue->count.enqueued;
+    demand_review(queue);
+    return true;
+}
+
+void demand_inputs(struct queue *queue)
+{
+    if (!options.inserts)
+        return;
+    for (struct queue *stack = NULL; queue; queue = queue_pop(&stack))
+        for (const struct edge *edge; (edge = edges_take_undemanded(queue));)
+            if (raise_demand(edge->need.queue, edge->need.pos))
+                queue_push(&stack, edge->need.queue);
+}
+
+void demand_queue(struct queue *queue, position pos)
+{
+    if (options.inserts && raise_demand(queue, pos))
+        demand_inputs(queue);
+}
+
+void demand_context(cl_context context)
+{
+    if (!options.inserts)
+        return;
+    struct queue *queue, *next;
+    DL_FOREACH_SAFE2 (demand_active, queue, next, demand.active_next) {
+        if (queue->context == context) {
+            demand_queue(queue, queue->count.enqueued);
+            demand_deactivate(queue);
+        }
+    }
+}
+
+void submission_begin(struct submission *submission, struct queue *queue)
+{
+    position pos = queue->count.enqueued, gate = gate_position(queue);
+    *submission =
+        (struct submission){queue, pos, pos < gate ? pos : gate - 1, queue->gate.generation, false};
+    queue->demand.submissions++;
+    if (queue->edges.undemanded)
+        demand_inputs(queue);
+}
+
+void submission_block(struct submission *submission)
+{
+    struct demand *demand = &submission->queue->demand;
+    submission->blocks = true;
+    demand->blocked++;
+    demand->blocked_until = submission->pos;
+}
+
+void submission_end(const struct submission *submission, bool flushed)
+{
+    struct queue *queue = submission->queue;
+    struct demand *demand = &queue->demand;
+    demand->submissions--;
+    if (submission->blocks) {
+        demand->blocked--;
+        demand->blocked_until = 0;
+    }
+    if (flushed) {
+        /* If the gate moved meanwhile, the driver may have seen it closed. */
+        bool lasts = submission->gate_generation == queue->gate.generation || !options.inserts;
+        position pos = lasts ? submission->pos : submission->open_pos;
+        if (pos > demand->flushed)
+            demand->flushed = pos;
+        if (submission->pos > demand->demanded)
+            demand->demanded = submission->pos;
+    }
+    if (LIKELY(PEEK(queue->handle)))
+        demand_review(queue);
+    else
+        queue_recycle(queue);
+}
+
+void demand_waive(struct queue *queue)
+{
+    queue->demand.flushed = queue->demand.demanded;
+}
+
+void demand_give_up(struct queue *queue)
+{
+    queue->demand.demanded = queue->demand.flushed;
+}
+
+void demand_unflush(struct queue *queue, position pos)
+{
+    if (options.inserts && queue->handle && queue->demand.flushed > pos)
+        queue->demand.flushed = pos;
+    demand_review(queue);
+}
+
+bool demand_finished(const struct need *need)
+{
+    struct demand *demand = &need->queue->demand;
+    if (need->pos <= PEEK(demand->finished))
+        return false;
+    POKE(demand->finished, need->pos);
+    POKE(demand->finished_launches, need->launches);
+    demand_completions++;
+    /* With no flushes of ours, this is how we learn that a driver submits at once. */
+    if (!options.inserts && need->pos > demand->demanded)
+        demand->demanded = demand->flushed = need->pos;
+    return true;
+}
+
+void demand_retire(struct queue *queue)
+{
+    queue->demand.demanded = queue->demand.flushed = queue->count.enqueued; /* a release flushes */
+    demand_deactivate(queue);
+}
+
+/* The parent's work is not the child's to flush, and the threads that were blocked are gone. */
+void demand_after_fork(void)
+{
+    while (demand_due)
+        demand_undue(demand_due);
+    for (struct queue *queue = NULL; (queue = queue_next(queue));)
+        demand_rest(queue);
+}
