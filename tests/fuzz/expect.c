@@ -65,14 +65,15 @@ void plan_expect(struct plan *plan)
 {
     struct order order[MAX_STEPS] = {0};
     set by_thread[MAX_THREADS] = {0}, failing = 0;
-    bool all_doubtful = false;
-    FOR_EACH (i, plan->features & SPREADING_FAILURES ? plan->users : 0)
-        all_doubtful |= plan->steps[i].fails;
+    FOR_EACH (i, plan->users)
+        failing |= plan->steps[i].fails ? ONE(i) : 0;
     for (int i = 0; i < plan->count; i++) {
         struct step *step = &plan->steps[i];
-        failing |= step->fails ? ONE(i) : 0;
         step->source = NONE;
-        step->doubtful = all_doubtful || step->gates & failing;
+
+        /* A later failure cannot reach a command, but may join the queue of a pending clFinish. */
+        set within_reach = step->op == FINISH ? failing : failing & (2 * ONE(i) - 1);
+        step->doubtful = plan->features & SPREADING_FAILURES ? failing : step->gates & within_reach;
 
         set returned = step->in_callback ? order[i - 1].returned : by_thread[step->thread];
         returned |= step->after | (step->op == JOIN ? ONE(step->object) : 0);

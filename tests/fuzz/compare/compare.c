@@ -165,7 +165,7 @@ static void reduce(struct plan *plan, struct judgement *judgement)
     first_verdict = judgement->verdict;
     reduce_until = time(NULL) + reduce_s;
     struct plan reduced = plan_reduce(*plan, fails_alike);
-    for (int i = 0; i < CONFIRMING_TRIES; i++) {
+    for (int i = 0; i < CONFIRMING_TRIES && time(NULL) < reduce_until + reduce_s; i++) {
         struct judgement again = chosen_judge(&reduced, false);
         if (again.verdict == first_verdict) {
             *plan = reduced;

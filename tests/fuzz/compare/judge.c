@@ -99,6 +99,13 @@ static struct judgement compare_results(const struct hearing *hearing, const str
     set unexplained[RESULTS];
     for (enum result kind = 0; kind < RESULTS; kind++)
         unexplained[kind] = ~(set)0;
+
+    /* What clFinish returns can depend on how late its queue was flushed, and for a cured plan no
+     * bare run shows the late case. */
+    if (if_same == CURED) {
+        unexplained[RETURN_CODE] &= ~plan_steps(hearing->plan, FINISH);
+        unexplained[LAST_WAIT_CODE] &= ~hearing->plan->queues;
+    }
     if (explain(unexplained, library, bare))
         return conclude(if_same, "");
     for (int attempt = 0; attempt < 2 * tries(hearing); attempt++) {
