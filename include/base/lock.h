@@ -42,16 +42,17 @@ static inline void unlock(void)
  * false, without the lock, after a second or two. */
 bool lock_or_give_up(void);
 
-/* Unlocks until the condition is notified or the deadline, in now_ms() time, and locks again. It
- * may return early, so call it in a loop, and only where the records are free to change. Returns
- * false after the deadline. */
-bool unlock_and_wait(pthread_cond_t *condition, uint64_t deadline_ms);
-void lock_condition_init(pthread_cond_t *condition);
+/* It needs no setting up, at first or after a fork. */
+struct condition {
+    pthread_cond_t cond;
+    unsigned waiters, generation;
+};
 
-static inline void lock_notify(pthread_cond_t *condition)
-{
-    pthread_cond_broadcast(condition);
-}
+/* Unlocks until lock_notify() or the deadline, in now_ms() time, and locks again. It may return
+ * early, so call it in a loop, and only where the records are free to change. Returns false after
+ * the deadline. */
+bool unlock_and_wait(struct condition *condition, uint64_t deadline_ms);
+void lock_notify(struct condition *condition);
 
 /* In a forked child: frees the lock. Returns false if another thread held it at the fork, in which
  * case all that it guards may be half changed. */

@@ -19,7 +19,7 @@ struct worker {
     bool alive;  /* it has a thread, or is about to try for one */
     bool failed; /* its last try did */
     bool idle, woken;
-    pthread_cond_t changed;
+    struct condition changed;
 };
 
 /* Makes sure that it ticks, at the end of its present nap if it is taking one. */

@@ -31,7 +31,8 @@ void audit_refused(struct debt *inputs);
 /* Unlocked, in check mode: the thread begins this call. With NULL, it or the process is ending. */
 void audit_call(struct thread *self, const struct api_row *call);
 
-void audit_at_exit(void);
+/* Makes the last findings, and unlocks until all have been printed. */
+void unlock_and_audit_exit(void);
 void audit_after_fork(void);
 
 /* waits.c: a wait relies on all that it waits for. A claim is NULL if nothing was owed. */

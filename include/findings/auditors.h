@@ -37,6 +37,9 @@ void waits_after_fork(void);
 /* The program goes on as if the answer that it was given on this queue were true. */
 void queries_judge_answer(struct queue *queue);
 
+/* The thread has gone on from a query for profiling times, and has flushed what it was going to. */
+void queries_judge_suspicion(struct thread *self);
+
 /* callbacks.c: outside check mode, the callbacks that fired on unflushed commands. */
 
 /* Judges those of one queue, or of all; and with `setters_only`, those that set a user event. */
@@ -59,6 +62,9 @@ void held_after_fork(void);
 
 /* Some time before the delivery: notes how far each thread has got. */
 void reaction_sample(void);
+
+/* Whether any thread has made a call since. */
+bool reaction_saw_calls(void);
 
 /* Just before it: these charges stand if a thread that has been quiet since the sample reacts. */
 void reaction_expect(struct charge *charges, struct sites sites);

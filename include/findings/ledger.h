@@ -4,7 +4,7 @@
 #ifndef CLAUTOFLUSH_FINDINGS_LEDGER_H
 #define CLAUTOFLUSH_FINDINGS_LEDGER_H
 
-#include "findings/finding.h"
+#include "findings/charge.h"
 #include "model/queue.h"
 
 /* Something that a command, or a call, waits for. */
@@ -46,14 +46,6 @@ struct ledger {
     unsigned held; /* findings/held.c */
 };
 
-/* A finding that has been worked out, and may yet be dropped. */
-struct charge {
-    struct finding finding;
-    struct need need;
-    char kernel[128];
-    struct charge *next;
-};
-
 /* Gives a new queue an empty ledger. Returns false when memory has run out. */
 bool ledger_open(struct queue *queue);
 
@@ -83,9 +75,5 @@ const struct need *ledger_owes(const struct need *need);
 struct charge *debts_charge(struct debt *debts, const struct command *call, enum finding_kind kind);
 struct charge *ledger_charge(const struct need *need, const struct command *call,
                              enum finding_kind kind);
-
-/* Reports the charges and excuses their commands, so that one omission counts once. */
-void charges_convict(struct charge *charges);
-void charges_drop(struct charge *charges);
 
 #endif

@@ -47,7 +47,6 @@ void flush_hand_over_due(void);
 /* Called locked: unlocks, makes one flush, and locks again. */
 void unlock_and_flush(struct queue *queue);
 
-void flush_start(void);
 void flush_after_fork(void);
 
 #endif

@@ -8,6 +8,7 @@
 pthread_mutex_t lock_mutex = PTHREAD_MUTEX_INITIALIZER;
 struct job *lock_jobs;
 static struct job *last_job;
+static unsigned generation = 1; /* a forked child has the next */
 
 void lock_defer(struct job *job)
 {
@@ -35,16 +36,18 @@ bool lock_or_give_up(void)
     return pthread_mutex_timedlock(&lock_mutex, &deadline) == 0;
 }
 
-void lock_condition_init(pthread_cond_t *condition)
+static void prepare(struct condition *condition)
 {
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(condition, &attributes);
+    pthread_cond_init(&condition->cond, &attributes);
     pthread_condattr_destroy(&attributes);
+    condition->waiters = 0;
+    condition->generation = generation;
 }
 
-bool unlock_and_wait(pthread_cond_t *condition, uint64_t deadline_ms)
+bool unlock_and_wait(struct condition *condition, uint64_t deadline_ms)
 {
     if (lock_jobs) {
         unlock();
@@ -52,8 +55,19 @@ bool unlock_and_wait(pthread_cond_t *condition, uint64_t deadline_ms)
         return true;
     }
     NO_CANCELLATION; /* a thread that was cancelled here would die holding the lock */
+    if (condition->generation != generation)
+        prepare(condition);
     struct timespec deadline = {(time_t)(deadline_ms / 1000), (long)(deadline_ms % 1000) * 1000000};
-    return pthread_cond_timedwait(condition, &lock_mutex, &deadline) == 0;
+    condition->waiters++;
+    int error = pthread_cond_timedwait(&condition->cond, &lock_mutex, &deadline);
+    condition->waiters--;
+    return error == 0;
+}
+
+void lock_notify(struct condition *condition)
+{
+    if (condition->waiters && condition->generation == generation)
+        pthread_cond_broadcast(&condition->cond);
 }
 
 bool lock_after_fork(void)
@@ -61,5 +75,6 @@ bool lock_after_fork(void)
     bool was_free = pthread_mutex_trylock(&lock_mutex) == 0;
     lock_mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     lock_jobs = NULL;
+    generation++;
     return was_free;
 }

@@ -62,7 +62,6 @@ void worker_hurry(struct worker *worker)
     if (!worker->alive) {
         worker->alive = true;
         worker->start.run = start;
-        lock_condition_init(&worker->changed);
         lock_defer(&worker->start);
     } else if (!worker->woken) {
         lock_notify(&worker->changed);

@@ -116,7 +116,6 @@ static void start(void)
             thread_detours |= DETOUR_OBSERVING;
         if (options.audits && options.inserts)
             events_count_references();
-        flush_start();
         watch_start();
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
     }
@@ -176,7 +175,7 @@ __attribute__((destructor)) static void unload(void)
 {
     life_before_exit();
     if (is_on() && options.audits && lock_or_give_up()) {
-        audit_at_exit();
+        unlock_and_audit_exit();
         unlock();
         finding_summary(flush_count);
     }

@@ -14,15 +14,14 @@ void audit_flush(struct queue *queue)
     held_notice_flush();
 }
 
-static void convict_alone(struct need *need, enum finding_kind kind)
+/* For a command that no call of the program's is seen to wait for. */
+static void report_alone(struct need *need, enum finding_kind kind)
 {
-    if (!ledger_is_flushed(need)) {
-        struct debt alone = {.need = *need, .waiter = need->queue->id};
-        struct charge *charges = debts_charge(&alone, &need->command, kind);
-        if (charges && charges->finding.kind == kind)
-            finding_add(&charges->finding);
-        charges_drop(charges);
-    }
+    struct charge *charge =
+        ledger_is_flushed(need) ? NULL : charge_new(need, &need->command, need->queue->id, kind);
+    if (charge)
+        finding_add(&charge->finding);
+    charges_drop(charge);
     need->queue = NULL;
 }
 
@@ -32,7 +31,7 @@ static void note_timer(struct queue *queue)
     struct need *result = &queue->ledger->last_result;
     if (result->queue && result->pos <= queue->timing.demanded &&
         result->pos > queue->ledger->revealed)
-        convict_alone(result, FLUSHED_BY_TIMER);
+        report_alone(result, FLUSHED_BY_TIMER);
 }
 
 void audit_release(struct queue *queue, bool last)
@@ -89,27 +88,29 @@ void audit_call(struct thread *self, const struct api_row *call)
     enum call_kind kind = call ? call->kind : KIND_OTHER;
     if (kind == KIND_QUERY || self == &thread_nobody)
         return;
-    if (self->suspicion) {
+    if (self->suspicion && kind != KIND_EVENT_WAIT && kind != KIND_FINISH) {
         lock();
-        if (kind == KIND_EVENT_WAIT || kind == KIND_FINISH)
-            charges_drop(self->suspicion);
-        else
-            charges_convict(self->suspicion);
-        self->suspicion = NULL;
+        queries_judge_suspicion(self);
         unlock();
     }
     reaction_notice_call(self);
+    if (PEEK(charges_printing)) {
+        lock();
+        unlock_and_await_printing();
+        unlock();
+    }
 }
 
-void audit_at_exit(void)
+void unlock_and_audit_exit(void)
 {
     for (struct queue *queue = NULL; (queue = queue_next(queue));)
         queries_judge_answer(queue);
     callbacks_judge(NULL, false);
     for (struct queue *queue = NULL; (queue = queue_next(queue));) {
-        convict_alone(&queue->ledger->last_signal, UNFLUSHED_SEMAPHORE);
+        report_alone(&queue->ledger->last_signal, UNFLUSHED_SEMAPHORE);
         note_timer(queue);
     }
+    unlock_and_await_printing();
 }
 
 /* What the parent owes is the parent's to report. */
@@ -121,6 +122,7 @@ void audit_after_fork(void)
     }
     thread_self->suspicion = NULL;
     callbacks_forget_suspects();
+    charges_after_fork();
     waits_after_fork();
     held_after_fork();
     reaction_after_fork();

@@ -6,6 +6,7 @@
 #include "loader/real.h"
 
 #define MAX_HELD 4096 /* beyond it, the oldest is delivered and not judged */
+#define MAX_DELAYS 3
 #define AWAIT_MS 1000
 #define REACTION_NAP_MS 5
 
@@ -26,8 +27,7 @@ static unsigned waiting_count;
 static bool flushed;    /* since the list was last gone through */
 static bool delivering; /* one that a flush has freed */
 static uint64_t sampled_ms;
-static pthread_cond_t caught_up;
-static unsigned awaiting; /* threads that wait for that */
+static struct condition caught_up;
 
 static unsigned tick(struct worker *worker);
 static struct worker deliverer = {
@@ -142,8 +142,7 @@ static void unlock_and_deliver_freed(void)
                 unlock_and_deliver(held);
     }
     delivering = false;
-    if (awaiting)
-        lock_notify(&caught_up);
+    lock_notify(&caught_up);
 }
 
 /* Returns the milliseconds until the oldest needs attention again, or 0 if it has been delivered.
@@ -158,7 +157,10 @@ static uint64_t unlock_and_visit_oldest(void)
     }
     if (now < half)
         return half - now;
-    if (delay && sampled_ms < half) {
+    /* A program that is still making calls may have yet to reach its flush, or its wait. */
+    bool is_busy = now >= sampled_ms + delay / 2 && now < held->since_ms + MAX_DELAYS * delay &&
+                   reaction_saw_calls();
+    if (delay && (sampled_ms < half || is_busy)) {
         reaction_sample();
         sampled_ms = now;
     }
@@ -206,17 +208,14 @@ void unlock_and_await_held(void)
     if ((!flushed && !delivering) || thread_self->in_callback || !deliverer.alive)
         return;
     uint64_t deadline = now_ms() + AWAIT_MS;
-    if (awaiting++ == 0)
-        lock_condition_init(&caught_up);
     while ((flushed || delivering) && unlock_and_wait(&caught_up, deadline))
         ;
-    awaiting--;
 }
 
 void held_after_fork(void)
 {
     waiting = spent = NULL;
-    waiting_count = awaiting = 0;
+    waiting_count = 0;
     flushed = delivering = false;
     worker_after_fork(&deliverer);
 }

@@ -1,7 +1,6 @@
 #include "findings/ledger.h"
 
 #include "base/memory.h"
-#include "kernels/kernels.h"
 
 /* A queue that is never waited on forgets its oldest debts beyond this number. */
 #define MAX_DEBTS 4096
@@ -164,25 +163,6 @@ const struct need *ledger_owes(const struct need *need)
     return is_plainly_clear(need) ? NULL : debts_owe(&(struct debt){.need = *need});
 }
 
-static struct charge *new_charge(const struct debt *debt, const struct command *call,
-                                 enum finding_kind kind)
-{
-    const struct need *need = &debt->need;
-    struct charge *charge = allocate(sizeof *charge);
-    if (!charge)
-        return NULL;
-    *charge =
-        (struct charge){.finding = {kind,
-                                    {need->command.call->name, need->command.site, need->queue->id},
-                                    {call->call->name, call->site, debt->waiter},
-                                    .kernel = charge->kernel},
-                        .need = *need};
-    struct kernel_info kernel;
-    kernels_describe(need->command.kernel, &kernel);
-    memcpy(charge->kernel, kernel.name, sizeof charge->kernel);
-    return charge;
-}
-
 struct charge *debts_charge(struct debt *debts, const struct command *call, enum finding_kind kind)
 {
     struct walk walk;
@@ -204,7 +184,8 @@ struct charge *debts_charge(struct debt *debts, const struct command *call, enum
             continue;
         producer->latest = NULL;
         if (!ledger_is_flushed(&debt->need) &&
-            (*end = new_charge(debt, call, debt->debtor ? UNFLUSHED_DEPENDENCY : kind)))
+            (*end = charge_new(&debt->need, call, debt->waiter,
+                               debt->debtor ? UNFLUSHED_DEPENDENCY : kind)))
             end = &(*end)->next;
     }
     return charges;
@@ -216,20 +197,4 @@ struct charge *ledger_charge(const struct need *need, const struct command *call
     if (!ledger_owes(need))
         return NULL;
     return debts_charge(&(struct debt){.need = *need, .waiter = need->queue->id}, call, kind);
-}
-
-void charges_convict(struct charge *charges)
-{
-    for (const struct charge *charge = charges; charge; charge = charge->next) {
-        finding_add(&charge->finding);
-        ledger_flush(charge->need.queue, charge->need.pos);
-    }
-    charges_drop(charges);
-}
-
-void charges_drop(struct charge *charges)
-{
-    struct charge *charge, *next;
-    LL_FOREACH_SAFE (charges, charge, next)
-        deallocate(charge);
 }

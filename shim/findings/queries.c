@@ -120,6 +120,15 @@ void queries_judge_answer(struct queue *queue)
         convict(&answer.need, &answer.query, false);
 }
 
+void queries_judge_suspicion(struct thread *self)
+{
+    for (struct charge *charge; (charge = self->suspicion);) {
+        self->suspicion = charge->next;
+        charge->next = NULL;
+        (ledger_is_flushed(&charge->need) ? charges_drop : charges_convict)(charge);
+    }
+}
+
 void audit_event_released(const struct event *event)
 {
     struct queue *queue = event->need.queue;

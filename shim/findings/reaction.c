@@ -79,6 +79,15 @@ void reaction_sample(void)
     }
 }
 
+bool reaction_saw_calls(void)
+{
+    const struct thread *thread = threads;
+    while (thread && (!thread->vigil.has_clock || thread->in_callback ||
+                      (thread->vigil.state != VIGIL_NONE && thread->vigil.calls == thread->calls)))
+        thread = thread->next;
+    return thread;
+}
+
 /* Callbacks that are delivered one after another are judged together. */
 void reaction_expect(struct charge *more, struct sites sites)
 {

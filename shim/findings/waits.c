@@ -14,8 +14,7 @@ struct claim {
 };
 
 static struct claim *claims; /* of the waits that are still in the driver */
-static pthread_cond_t flushed;
-static unsigned awaiting; /* threads that wait for that */
+static struct condition flushed;
 
 static void convict(struct claim *claim)
 {
@@ -120,17 +119,13 @@ struct claim *audit_event_wait(cl_uint count, const cl_event *events, const stru
 
 void waits_notice_flush(void)
 {
-    if (awaiting)
-        lock_notify(&flushed);
+    lock_notify(&flushed);
 }
 
 static void unlock_and_await(struct debt *debts, uint64_t deadline_ms)
 {
-    if (awaiting++ == 0)
-        lock_condition_init(&flushed);
     while (debts_owe(debts) && now_ms() < deadline_ms)
         unlock_and_wait(&flushed, deadline_ms);
-    awaiting--;
 }
 
 void unlock_and_judge_wait(struct claim *claim, bool refused)
@@ -147,7 +142,10 @@ void unlock_and_judge_wait(struct claim *claim, bool refused)
         debts_free(claim->debts);
         deallocate(claim);
     }
+    queries_judge_suspicion(thread_self);
     unlock_and_await_held();
+    if (audit_is_strict())
+        unlock_and_await_printing();
 }
 
 struct charge *unlock_and_await_payment(const struct need *need, const struct command *call,
@@ -166,6 +164,5 @@ void waits_after_fork(void)
 {
     while (claims)
         unlist(claims);
-    awaiting = 0;
     worker_after_fork(&judge);
 }

@@ -14,8 +14,7 @@ static struct courier {
 
 static struct queue *sent;
 static unsigned prompt_flushes; /* in progress, and not late */
-static pthread_cond_t delivered;
-static bool started;
+static struct condition delivered;
 
 static struct queue *take(void)
 {
@@ -81,9 +80,6 @@ static unsigned tick(struct worker *worker)
 
 void courier_send(struct queue *queue, bool late)
 {
-    if (!started)
-        lock_condition_init(&delivered);
-    started = true;
     queue->delivery.late = late;
     if (!queue->delivery.prev)
         DL_APPEND2(sent, queue, delivery.prev, delivery.next);
@@ -115,5 +111,4 @@ void courier_after_fork(void)
         ;
     memset(couriers, 0, sizeof couriers);
     prompt_flushes = 0;
-    started = false;
 }

@@ -15,13 +15,7 @@
 #define RETRIES_BY_TIMER 100
 
 _Atomic uint64_t flush_count;
-static pthread_cond_t flush_ended;
-static unsigned awaiting; /* threads that wait for that */
-
-void flush_start(void)
-{
-    lock_condition_init(&flush_ended);
-}
+static struct condition flush_ended;
 
 /* A blocked thread may hold the driver's lock on the queue, and on an in-order queue nothing can
  * pass the commands that it waits for anyway. Only a user event can make it wait for a later one.
@@ -111,8 +105,7 @@ void unlock_and_flush(struct queue *queue)
         flushing->failures = 0;
     else
         retry_later(queue);
-    if (awaiting)
-        lock_notify(&flush_ended);
+    lock_notify(&flush_ended);
     if (flushing->release_owed && !flushing->flushes_in_progress) {
         flushing->release_owed = NULL;
         pass_on_release_and_unlock(queue, handle);
@@ -234,10 +227,8 @@ static void unlock_and_await(struct queue *queue)
     if (!is_flushed_by_others(queue))
         return;
     uint64_t deadline = now_ms() + AWAIT_MS;
-    awaiting++;
     while (is_flushed_by_others(queue) && unlock_and_wait(&flush_ended, deadline))
         ;
-    awaiting--;
 }
 
 void flush_await(struct queue *queue)
@@ -311,9 +302,7 @@ void flush_everything_again(void)
 /* The other threads are gone, and their flushes will never end. */
 void flush_after_fork(void)
 {
-    flush_start();
     flush_count = 0;
-    awaiting = 0;
     for (struct queue *queue = NULL; (queue = queue_next(queue));) {
         while (is_flushed_by_others(queue))
             queue->flushing.flushes_in_progress--;

@@ -24,9 +24,8 @@ struct withdrawal {
 
 static unsigned reports, printing;
 static unsigned idle_reports; /* under ON_HANG=abort, those that ended nothing */
-static bool has_condition;
 static uint64_t longest_ms;
-static pthread_cond_t printed;
+static struct condition printed;
 
 uint64_t alarm_limit_ms(void)
 {
@@ -96,10 +95,6 @@ void alarm_raise(const struct stall *stall)
     found->last_free = reports == FREE_REPORTS;
     found->last = reports == MAX_REPORTS;
     printing++;
-    if (!has_condition) {
-        lock_condition_init(&printed);
-        has_condition = true;
-    }
     alarm->job.run = print;
     lock_defer(&alarm->job);
 }
@@ -132,5 +127,4 @@ void alarm_ended(const struct api_row *call, pid_t thread, uint64_t waited_ms, b
 void alarm_after_fork(void)
 {
     printing = 0;
-    has_condition = false;
 }

@@ -7,8 +7,6 @@ import pytest
 
 from comparing import SOAK, compare
 
-pytestmark = pytest.mark.skip
-
 
 def test_a_finding_for_every_deadlock_and_for_nothing_else():
     count = 10000 if SOAK else 160
@@ -18,3 +16,5 @@ def test_a_finding_for_every_deadlock_and_for_nothing_else():
     assert counts["ends, and no finding"] > count / 5, report
     assert counts["deadlocks, and a finding"] > count / 5, report
     assert counts["ends, and no finding only with a longer grace"] < count / 20, report
+    assert counts["deadlocks, but polls times just before a wait"] < count / 20, report
+    assert counts["has threads and deadlocks in each bare run, but no finding"] < count / 20, report

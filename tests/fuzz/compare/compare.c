@@ -42,6 +42,8 @@ static const struct {
     [FALSE_FINDING] = {"ends, but a finding", true},
     [MISSED] = {"deadlocks, but no finding", true},
     [NEEDS_GRACE] = {"ends, and no finding only with a longer grace", false},
+    [LIKE_A_GLANCE] = {"deadlocks, but polls times just before a wait", false},
+    [MISSED_WITH_THREADS] = {"has threads and deadlocks in each bare run, but no finding", false},
     [TIMING] = {"depends on timing", false},
     [HARMED] = {"hangs only with the library", true},
     [DIFFERENT] = {"another result with the library", true},

@@ -65,6 +65,8 @@ enum verdict {
     FALSE_FINDING,
     MISSED,
     NEEDS_GRACE,
+    LIKE_A_GLANCE,
+    MISSED_WITH_THREADS,
 
     /* In both. */
     TIMING,

@@ -152,6 +152,22 @@ static struct trial run_checked(const struct plan *plan, unsigned grace_ms)
                      &(struct setup){.with_library = true, .eager = true, .grace_ms = grace_ms});
 }
 
+/* Profiling times are never withheld, so on a quick driver a loop that polls them and then waits
+ * makes the very calls of a valid program that looks once. The last wait follows every plan. */
+static bool polls_times_before_wait(const struct plan *plan)
+{
+    FOR_EACH (i, plan_steps(plan, POLL_TIMES)) {
+        const struct step *next = &plan->steps[i], *end = plan->steps + plan->count;
+        while (next < end && (next->thread != plan->steps[i].thread || next->in_callback ||
+                              next->op == NOTHING || next->op == POLL || next->op == POLL_TIMES ||
+                              next->op == QUERY || next->op == SPIN || next->op == JOIN))
+            next++;
+        if (next == end || next->op == WAIT || next->op == FINISH)
+            return true;
+    }
+    return false;
+}
+
 struct judgement judge_findings(const struct plan *plan, bool hasty)
 {
     struct trial eager = run_bare(plan, EAGER, (struct steering){0});
@@ -183,5 +199,10 @@ struct judgement judge_findings(const struct plan *plan, bool hasty)
         if (patient.ending == ENDED && !patient.has_finding)
             return conclude(NEEDS_GRACE, said);
     }
+    if (deadlocks && polls_times_before_wait(plan))
+        return conclude(LIKE_A_GLANCE, strict.said);
+    /* The threads may have met in an order that ends, and that no bare run happened to try. */
+    if (deadlocks && !is_sequential(plan))
+        return conclude(MISSED_WITH_THREADS, strict.said);
     return deadlocks ? conclude(MISSED, strict.said) : conclude(FALSE_FINDING, said);
 }
