@@ -16,11 +16,17 @@ struct message {
         size_t size;
     } text, json;
     bool needs_comma;
+    size_t prefix; /* the length of the text's "clautoflush[pid]: type: " */
 };
 
 /* Returns false, with nothing to send, when memory has run out. */
 bool message_begin(struct message *message, const char *type);
 void message_send(struct message *message);
+
+/* The parts of message_send. If message_end returns true, the data of both buffers is whole. */
+bool message_end(struct message *message);
+void message_write(const struct message *message);
+void message_free(struct message *message);
 
 /* Both escape control characters, so a kernel name or a path cannot break a line. */
 void message_text(struct message *message, const char *format, ...) PRINTF(2);
@@ -30,6 +36,7 @@ void message_line(struct message *message, const char *format, ...) PRINTF(2);
 void message_string(struct message *message, const char *key, const char *value);
 void message_number(struct message *message, const char *key, uint64_t value);
 void message_boolean(struct message *message, const char *key, bool value);
+void message_json(struct message *message, const char *key, const char *json);
 void message_open(struct message *message, const char *key, char bracket);
 void message_close(struct message *message, char bracket);
 
@@ -50,11 +57,15 @@ void log_line(const char *type, const char *format, ...) PRINTF(2);
 /* A warning that needs no memory. The text must need no escaping. */
 void log_plain_warning(const char *text);
 
-/* Notes which file stderr is. */
+/* Notes which file stderr is, and expands %q{VAR} in the name of the log file. */
 void log_start(void);
 
 /* Writes a whole message to the log file or stderr. */
 void log_write(const char *data, size_t size);
+
+/* Whether descriptor 2 is still meant for messages. stderr_start notes what it was at first. */
+void stderr_start(void);
+bool stderr_is_a_log(void);
 
 /* Writes all of it. Returns 0 or an errno, and lets no signal that it causes reach the program. */
 int write_quietly(int fd, const char *data, size_t size);

@@ -15,6 +15,10 @@ struct options {
     unsigned dump_signal;                         /* 0 for none */
     const char *log_file, *kernel_dir, *suppress; /* absolute, or NULL */
 
+    /* A launcher that waits for the run sets this variable. See findings/tally.h. */
+#define TALLY_VARIABLE "CLAUTOFLUSH_TALLY"
+    const char *tally;
+
     bool inserts; /* the mode lets the library flush */
     bool audits;  /* findings are wanted */
 };

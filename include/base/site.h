@@ -1,4 +1,5 @@
-/* Places in the program. Call these unlocked. */
+/* Places in the program. Call these unlocked. Only site_start waits without bound for the dynamic
+ * linker's lock, and none is a cancellation point. */
 #ifndef CLAUTOFLUSH_SITE_H
 #define CLAUTOFLUSH_SITE_H
 
@@ -34,6 +35,7 @@ struct place {
     char module[256], function[256], file[512];
     uintptr_t offset;
     int line;
+    bool python; /* then the module is a Python module's name, and there is no offset */
 };
 
 /* Debug information, open for the length of one report. NULL works, and gives no lines. */
@@ -45,10 +47,22 @@ void symbols_close(struct symbols *symbols);
 bool symbols_find(struct symbols *symbols, const void *address, struct place *place,
                   bool (*skip)(const struct place *));
 
+/* Visits the frames at an address from the innermost outwards, until `visit` returns true, and says
+ * if it did. The place's function is always the outermost; `inlined` names any other. */
+typedef bool (*symbols_visitor)(struct place *place, const char *inlined, void *data);
+bool symbols_walk(struct symbols *symbols, const void *address, struct place *place,
+                  symbols_visitor visit, void *data);
+
 /* The stack of a thread that is still inside the anchor's call; or just its return address. It is
  * safe, though the result may be wrong, if the thread has left. */
 call_site site_unwind(struct symbols *symbols, const struct anchor *anchor);
 
+/* Visits a site's frames from the innermost outwards, until `visit` returns true, and says if it
+ * did. A frame is the program's own unless it belongs to a wrapper of OpenCL or to a binding. */
+typedef bool (*site_visitor)(const struct place *place, bool own, void *data);
+bool site_walk(struct symbols *symbols, call_site site, site_visitor visit, void *data);
+
+/* The innermost frame that is the program's own; or, failing that, the one that made the call. */
 void site_resolve(struct symbols *symbols, call_site site, struct place *place);
 
 /* Adds "render.c:212 in draw (viewer+0x1a2b)" to the text; and an object to the JSON. */

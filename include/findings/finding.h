@@ -14,6 +14,15 @@ enum finding_kind {
     FLUSHED_BY_TIMER,    /* a note at `info`, which is not a finding; it has no `needed_by` */
 };
 
+/* A kind's name in reports and in suppression files; NULL after the last kind. */
+static inline const char *finding_id(enum finding_kind kind)
+{
+    static const char *const ids[] = {"unflushed-dependency", "unflushed-poll",
+                                      "unflushed-callback", "unflushed-semaphore",
+                                      "flushed-by-timer"};
+    return (size_t)kind < COUNT(ids) ? ids[kind] : NULL;
+}
+
 struct finding {
     enum finding_kind kind;
     struct finding_side {

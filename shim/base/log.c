@@ -5,27 +5,39 @@
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
-#include <string.h>
-#include <sys/stat.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-static struct stat first_stderr;
+#include "base/variables.h"
+
 static atomic_bool file_failed;
+
+/* The variables are read now, because the program may change them. An unset one reads as empty. */
+static void expand_variables(void)
+{
+    char path[PATH_MAX], name[256];
+    size_t length = 0;
+    for (const char *c = options.log_file; *c && length < sizeof path;) {
+        int used = 0;
+        if (sscanf(c, "%%q{%255[^}]}%n", name, &used) == 1 && used && *c == '%') {
+            const char *value = secure_getenv(name);
+            length +=
+                (size_t)snprintf(path + length, sizeof path - length, "%s", value ? value : "");
+            c += used;
+        } else {
+            path[length++] = *c++;
+        }
+    }
+
+    /* A name that was cut short is left too long to open, which gets its warning. */
+    options.log_file = length ? absolute_path(path, length < PATH_MAX ? length : PATH_MAX) : NULL;
+}
 
 void log_start(void)
 {
-    fstat(STDERR_FILENO, &first_stderr);
-}
-
-/* A program that closed stderr may since have opened its own data as descriptor 2. Terminals and
- * files opened for appending are taken as a deliberate redirection. */
-static bool stderr_is_a_log(void)
-{
-    struct stat now;
-    if (fstat(STDERR_FILENO, &now) != 0)
-        return false;
-    return (now.st_dev == first_stderr.st_dev && now.st_ino == first_stderr.st_ino) ||
-           isatty(STDERR_FILENO) || fcntl(STDERR_FILENO, F_GETFL) & O_APPEND;
+    stderr_start();
+    if (options.log_file && strstr(options.log_file, "%q{"))
+        expand_variables();
 }
 
 /* A broken pipe or a file size limit raises a signal that would end the
@@ -91,8 +103,7 @@ static int append_to_file(const char *data, size_t size)
 void log_write(const char *data, size_t size)
 {
     KEEP_ERRNO;
-    int cancel;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
+    NO_CANCELLATION;
     bool written = false;
     if (options.log_file && !file_failed) {
         int error = append_to_file(data, size);
@@ -102,5 +113,4 @@ void log_write(const char *data, size_t size)
     }
     if (!written && stderr_is_a_log())
         write_quietly(STDERR_FILENO, data, size);
-    pthread_setcancelstate(cancel, NULL);
 }

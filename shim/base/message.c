@@ -6,6 +6,8 @@
 
 #include "base/log.h"
 
+#define TIME_SIZE 40
+
 /* The length of the well-formed UTF-8 sequence at s (RFC 3629), or 0. */
 static int utf8_length(const unsigned char *s)
 {
@@ -65,6 +67,11 @@ void message_number(struct message *message, const char *key, uint64_t value)
 void message_boolean(struct message *message, const char *key, bool value)
 {
     fputs(value ? "true" : "false", put_key(message, key));
+}
+
+void message_json(struct message *message, const char *key, const char *json)
+{
+    fputs(json, put_key(message, key));
 }
 
 void message_open(struct message *message, const char *key, char bracket)
@@ -129,6 +136,14 @@ static bool buffer_close(struct buffer *buffer)
     return fclose(buffer->file) == 0 && whole && buffer->data;
 }
 
+/* The time is a number, because converting it to a date takes a lock that a fork may orphan. */
+static void format_time(char text[static TIME_SIZE])
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    snprintf(text, TIME_SIZE, "%lld.%03d", (long long)now.tv_sec, (int)(now.tv_nsec / 1000000));
+}
+
 bool message_begin(struct message *message, const char *type)
 {
     *message = (struct message){0};
@@ -141,24 +156,44 @@ bool message_begin(struct message *message, const char *type)
     }
     if (options.log_format == FORMAT_TEXT)
         message_text(message, "clautoflush[%d]: %s: ", getpid(), type);
+    message->prefix = (size_t)ftell(message->text.file);
+    char time[TIME_SIZE];
+    format_time(time);
     message_open(message, NULL, '{');
     message_string(message, "type", type);
     message_number(message, "pid", (uint64_t)getpid());
+    message_json(message, "time", time);
+    message_string(message, "program", program_invocation_short_name);
     return true;
 }
 
-void message_send(struct message *message)
+bool message_end(struct message *message)
 {
-    struct buffer *sent = options.log_format == FORMAT_JSON ? &message->json : &message->text;
-    if (sent == &message->text)
+    if (options.log_format == FORMAT_TEXT)
         fputc('\n', message->text.file);
     bool whole = buffer_close(&message->text);
     message_string(message, "message", whole ? message->text.data : NULL);
     fputs("}\n", message->json.file);
-    if (buffer_close(&message->json) && whole)
-        log_write(sent->data, sent->size);
+    return buffer_close(&message->json) && whole;
+}
+
+void message_write(const struct message *message)
+{
+    const struct buffer *sent = options.log_format == FORMAT_JSON ? &message->json : &message->text;
+    log_write(sent->data, sent->size);
+}
+
+void message_free(struct message *message)
+{
     free(message->text.data);
     free(message->json.data);
+}
+
+void message_send(struct message *message)
+{
+    if (message_end(message))
+        message_write(message);
+    message_free(message);
 }
 
 void log_line(const char *type, const char *format, ...)
@@ -173,12 +208,14 @@ void log_line(const char *type, const char *format, ...)
 
 void log_plain_warning(const char *text)
 {
-    char line[256];
-    int size = snprintf(line, sizeof line,
-                        options.log_format == FORMAT_JSON
-                            ? "{\"type\":\"warning\",\"pid\":%d,\"message\":\"%.160s\"}\n"
-                            : "clautoflush[%d]: warning: %.160s\n",
-                        getpid(), text);
+    char line[320], time[TIME_SIZE];
+    format_time(time);
+    int size =
+        options.log_format == FORMAT_JSON
+            ? snprintf(line, sizeof line,
+                       "{\"type\":\"warning\",\"pid\":%d,\"time\":%s,\"message\":\"%.160s\"}\n",
+                       getpid(), time, text)
+            : snprintf(line, sizeof line, "clautoflush[%d]: warning: %.160s\n", getpid(), text);
     if (options.log >= LOG_WARN)
         log_write(line, (size_t)size);
 }

@@ -24,6 +24,8 @@ static void load(void)
         if (length && !variables[i].parse(&variables[i], text, length))
             snprintf(rejected[i], sizeof rejected[i], "%.*s", (int)length, text);
     }
+    const char *tally = secure_getenv(TALLY_VARIABLE);
+    options.tally = tally && *tally ? strdup(tally) : NULL;
 
     options.inserts = options.mode == MODE_FIX || options.mode == MODE_EAGER;
     options.audits =

@@ -1,63 +1,25 @@
-/* Captures call sites cheaply, and resolves them only for a report. */
+/* Turns a call site into named frames, and tells which of them are the program's own. */
 #include "base/site.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
-#ifdef __GLIBC__
-#include <execinfo.h>
-#endif
+#include <sys/auxv.h>
 
-#include "base/lock.h"
+#include "base/linker.h"
 #include "base/module.h"
-#include "base/table.h"
+#include "base/stack.h"
 
-#define DEPTH 10
-#define OWN_FRAMES 8 /* room for those of ours above the caller's */
+#define COPY(field, text) snprintf(field, sizeof field, "%s", text)
 
-struct stack {
-    const void *frames[DEPTH]; /* ends at the first NULL */
-    UT_hash_handle hh;
+typedef char *(*demangler)(const char *name, char *buffer, size_t *size, int *status);
+
+struct walk {
+    struct symbols *symbols;
+    site_visitor visit;
+    void *data;
+    bool under_python; /* Python frames follow the native ones */
+    bool foreign;      /* the present module is not the program's own */
+    bool past_own;     /* one of the program's own frames has been visited */
 };
-
-static struct stack *stacks;
-
-void site_start(void)
-{
-}
-
-call_site site_unwind(UNUSED struct symbols *symbols, const struct anchor *anchor)
-{
-    return anchor->return_address;
-}
-
-call_site site_capture_stack(const void *caller)
-{
-    KEEP_ERRNO;
-    const void *frames[DEPTH] = {caller};
-#ifdef __GLIBC__
-    void *all[OWN_FRAMES + DEPTH];
-    int count = backtrace(all, COUNT(all)), first = 0;
-    while (first < count && all[first] != caller)
-        first++;
-    for (int i = 0; i < DEPTH && first + i < count; i++)
-        frames[i] = all[first + i];
-#endif
-
-    struct stack *stack;
-    lock();
-    HASH_FIND(hh, stacks, frames, sizeof frames, stack);
-    if (!stack && (stack = calloc(1, sizeof *stack))) {
-        memcpy(stack->frames, frames, sizeof frames);
-        HASH_ADD(hh, stacks, frames, sizeof frames, stack);
-        if (!HASH_ADDED(stack)) {
-            free(stack);
-            stack = NULL;
-        }
-    }
-    unlock();
-    return stack;
-}
 
 /* Header-only wrappers of OpenCL: the line to fix is the one that calls them. */
 static bool is_wrapper(const struct place *place)
@@ -74,77 +36,130 @@ static bool is_wrapper(const struct place *place)
     return false;
 }
 
-/* Returns whether the place is the program's own. */
-static bool resolve(struct symbols *symbols, const void *return_address, struct place *place)
+/* Python loads extension modules privately, so their C++ runtime is not in the global scope. */
+static void find_demangler(void *result)
 {
-    *place = (struct place){0};
-    const char *address = (const char *)return_address - 1; /* inside the call instruction */
-    Dl_info info;
-    void *map = NULL;
-#ifdef __GLIBC__
-    if (!return_address || !dladdr1(address, &info, &map, RTLD_DL_LINKMAP))
-        return false;
-#else
-    if (!return_address || !dladdr(address, &info))
-        return false;
-#endif
-    /* A link map starts with the load bias. Without it, the offset is what addr2line takes. */
-    place->offset = (uintptr_t)address - (map ? *(uintptr_t *)map : (uintptr_t)info.dli_fbase);
-    snprintf(place->module, sizeof place->module, "%s", info.dli_fname);
-    snprintf(place->function, sizeof place->function, "%s", info.dli_sname ? info.dli_sname : "");
-    return symbols_find(symbols, address, place, is_wrapper) && !module_is_ours(address) &&
-           !module_is_named_loader(address);
+    static const char *const runtimes[] = {"libstdc++.so.6", "libc++abi.so.1"};
+    void *found = real_dlsym(RTLD_DEFAULT, "__cxa_demangle");
+    for (size_t i = 0; !found && i < COUNT(runtimes); i++) {
+        void *runtime = dlopen(runtimes[i], RTLD_LAZY | RTLD_NOLOAD);
+        found = runtime ? real_dlsym(runtime, "__cxa_demangle") : NULL;
+    }
+    module_pin(found);
+    *(demangler *)result = (demangler)found;
 }
 
-/* C++ programs have a demangler loaded already. */
 static void demangle(struct place *place)
 {
+    static _Atomic demangler known;
     if (strncmp(place->function, "_Z", 2) != 0)
         return;
-    char *(*cxa_demangle)(const char *, char *, size_t *, int *) =
-        (char *(*)(const char *, char *, size_t *, int *))real_dlsym(RTLD_DEFAULT,
-                                                                     "__cxa_demangle");
-    char *name = cxa_demangle ? cxa_demangle(place->function, NULL, NULL, NULL) : NULL;
+    demangler function = known;
+    if (!function && linker_ask(find_demangler, &function, sizeof function))
+        known = function;
+    char *name = function ? function(place->function, NULL, NULL, NULL) : NULL;
     if (name)
-        snprintf(place->function, sizeof place->function, "%s", name);
+        COPY(place->function, name);
     free(name);
-    dlerror();
+}
+
+struct exported {
+    const void *address;
+    char name[sizeof(struct place){0}.function];
+};
+
+static void find_exported_name(void *data)
+{
+    struct exported *exported = data;
+    Dl_info info;
+    if (dladdr(exported->address, &info) && info.dli_sname)
+        COPY(exported->name, info.dli_sname);
+}
+
+/* Fills in what can be known without libdw. Returns false if no module holds the address. */
+static bool locate(struct symbols *symbols, const void *address, struct place *place)
+{
+    *place = (struct place){0};
+    struct module module;
+    if (!module_find(address, &module))
+        return false;
+    COPY(place->module, *module.path ? module.path : program_invocation_name);
+    place->offset = (uintptr_t)address - module.bias;
+    struct exported exported = {.address = address};
+    if (!symbols && linker_ask(find_exported_name, &exported, sizeof exported))
+        COPY(place->function, exported.name);
+    return true;
+}
+
+/* The frames that start a process or a thread say nothing, and libc's are slow to resolve. */
+static bool is_start_up(const void *address)
+{
+    const char *name = module_name(address);
+    return (uintptr_t)address - getauxval(AT_ENTRY) < 64 || strstr(name, "libc.so") == name ||
+           strstr(name, "libpthread.so") == name;
+}
+
+static bool visit_native(struct place *outer, const char *inlined, void *data)
+{
+    struct walk *walk = data;
+    struct place place = *outer;
+    if (inlined)
+        COPY(place.function, inlined);
+    demangle(&place);
+
+    /* Under Python, native code with no source line is some package's and not the user's. */
+    bool own = !walk->foreign && !is_wrapper(outer) &&
+               !(walk->under_python && (!place.line || python_is_binding(place.module)));
+    walk->past_own |= own;
+    return walk->visit(&place, own, walk->data);
+}
+
+static bool walk_native(struct walk *walk, const void *return_address)
+{
+    const char *address = (const char *)return_address - 1; /* inside the call instruction */
+    struct place place;
+    if ((walk->past_own && is_start_up(address)) || !locate(walk->symbols, address, &place))
+        return false;
+    walk->foreign = module_is_ours(address) || module_is_named_loader(address);
+    return symbols_walk(walk->symbols, address, &place, visit_native, walk);
+}
+
+static bool walk_python(struct walk *walk, const struct python_frame *frame)
+{
+    struct place place = {.line = frame->line, .python = true};
+    COPY(place.module, *frame->module ? frame->module : frame->file);
+    COPY(place.function, frame->function);
+    COPY(place.file, frame->file);
+    return walk->visit(&place, !frame->in_binding, walk->data);
+}
+
+bool site_walk(struct symbols *symbols, call_site site, site_visitor visit, void *data)
+{
+    const struct stack alone = {.frames = {site}};
+    const struct stack *stack = stack_of(site) ? stack_of(site) : &alone;
+    struct walk walk = {symbols, visit, data, .under_python = stack->python};
+    for (int i = 0; i < STACK_DEPTH && stack->frames[i]; i++)
+        if (walk_native(&walk, stack->frames[i]))
+            return true;
+    for (const struct python_frame *frame = stack->python; frame; frame = frame->caller)
+        if (walk_python(&walk, frame))
+            return true;
+    return false;
+}
+
+/* Until the program's own frame comes, this keeps the first Python frame, or else the outermost of
+ * those that were inlined at the first address. */
+static bool take_first_own(const struct place *place, bool own, void *data)
+{
+    struct place *taken = data;
+    bool same_address = place->offset == taken->offset && !strcmp(place->module, taken->module);
+    if (own || !*taken->module || (!taken->python && (place->python || same_address)))
+        *taken = *place;
+    return own;
 }
 
 void site_resolve(struct symbols *symbols, call_site site, struct place *place)
 {
-    const struct stack *stack = module_of(site) ? NULL : site;
-    bool own = false;
-    for (int i = 0; stack && !own && i < DEPTH && stack->frames[i]; i++)
-        own = resolve(symbols, stack->frames[i], place);
-    if (!own)
-        resolve(symbols, stack ? stack->frames[0] : site, place);
-    demangle(place);
-}
-
-void place_text(struct message *message, const struct place *place)
-{
-    if (!*place->module) {
-        message_text(message, "an unknown place");
-        return;
-    }
-    if (place->line)
-        message_text(message, "%s:%d%s", place->file, place->line, *place->function ? " in " : " ");
-    message_text(message, "%s%s(%s+0x%" PRIxPTR ")", place->function, *place->function ? " " : "",
-                 file_name(place->module), place->offset);
-}
-
-void place_json(struct message *message, const char *key, const struct place *place)
-{
-    if (!*place->module)
-        return;
-    message_open(message, key, '{');
-    message_string(message, "module", place->module);
-    message_number(message, "offset", place->offset);
-    message_string(message, "function", *place->function ? place->function : NULL);
-    if (place->line) {
-        message_string(message, "file", place->file);
-        message_number(message, "line", (uint64_t)place->line);
-    }
-    message_close(message, '}');
+    *place = (struct place){0};
+    site_walk(symbols, site, take_first_own, place);
 }

@@ -1,3 +1,8 @@
+/* Only glibc tells an exit handler the status. Elsewhere this is left to the launcher.
+ *
+ * The handler must come after every other, and after the library's destructor. Handlers run in the
+ * reverse order of their registration, so for a preload, which registers before main, it does. A
+ * layer is loaded later, and its handler runs too early; then the destructor registers it again. */
 #include "entry/exit_status.h"
 
 #include <stdlib.h>
@@ -6,24 +11,35 @@
 #include "findings/finding.h"
 
 #ifdef __GLIBC__
+static bool finished, ran_too_early;
+
 static void replace_status(int status, UNUSED void *unused)
 {
-    if (status % 256 == 0 && finding_count) {
-        fflush(NULL);
+    ran_too_early = !finished;
+    if (finished && status % 256 == 0 && finding_count) {
+        fcloseall(); /* this flushes as exit does, without waiting for a stream's lock */
         _exit((int)options.error_exitcode);
     }
 }
-#endif
 
 void exit_status_start(void)
 {
-#ifdef __GLIBC__
-    /* Registered before main, so it runs after every handler and destructor of the program's. */
     if (options.error_exitcode)
         on_exit(replace_status, NULL);
-#endif
+}
+
+void exit_status_finish(void)
+{
+    finished = true;
+    if (ran_too_early)
+        on_exit(replace_status, NULL);
+}
+#else
+void exit_status_start(void)
+{
 }
 
 void exit_status_finish(void)
 {
 }
+#endif

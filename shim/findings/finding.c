@@ -1,4 +1,4 @@
-/* Words the findings, once per pair of call sites, and the summary. */
+/* Counts the findings, has each pair of lines reported once, and words the summary. */
 #include "findings/finding.h"
 
 #include <inttypes.h>
@@ -7,199 +7,246 @@
 #include "base/lock.h"
 #include "base/memory.h"
 #include "base/table.h"
+#include "findings/report.h"
+#include "findings/suppress.h"
+#include "findings/tally.h"
 
-static const char *const ids[] = {"unflushed-dependency", "unflushed-poll", "unflushed-callback"};
+#define PATIENCE_MS 5000
+
+/* A pair of lines. The list only grows, so the summary reads it without the lock. */
+struct fault {
+    const struct finding *finding; /* the first that was seen */
+    uint64_t fingerprint;
+    bool suppressed;
+    _Atomic uint64_t count;
+    struct fault *_Atomic next;
+};
 
 /* A pair of stacks. Several may turn out to be the same pair of lines. */
 struct sighting {
     struct job job;
     struct sighting_key {
-        const char *id, *owed_call, *needing_call;
-        call_site owed, needing;
+        const char *id, *unflushed_call, *needing_call;
+        call_site unflushed, needing;
     } key;
-    enum finding_kind kind;
-    unsigned owed_queue, waiting_queue;
+    struct finding finding;
     char kernel[128];
-    uint64_t count, fingerprint;
-    struct sighting *first; /* the one that was printed for these lines; NULL until resolved */
+    uint64_t count;          /* the times that it came before it was resolved */
+    struct fault *fault;     /* NULL until then */
+    struct fault fault_room; /* used if this is the first sighting of its fault */
     UT_hash_handle hh;
 };
 
 _Atomic uint64_t finding_count;
 static struct sighting *sightings;
+static struct fault *_Atomic faults;
+static atomic_int unresolved;
 
-/* The same for every run of one build, wherever that is installed. */
-static uint64_t hash_place(uint64_t hash, const char *call, const struct place *place)
+static void warn(const char *complaint)
 {
-    uint64_t number = place->line ? (uint64_t)place->line : place->offset;
-    hash = hash_text(hash_text(hash, call), file_name(place->line ? place->file : place->module));
-    return hash_bytes(hash, &number, sizeof number);
+    log_warn("%s", complaint);
 }
 
-static void put_side(struct message *message, const char *key, const char *call, unsigned queue,
-                     const char *kernel, const struct place *place)
+static void read_suppressions(void)
 {
-    message_line(message, "  %-10s %s", kernel ? "unflushed:" : "needed by:", call);
-    if (kernel && *kernel)
-        message_text(message, " \"%s\"", kernel);
-    message_text(message, " on queue %u, at ", queue);
-    place_text(message, place);
-
-    message_open(message, key, '{');
-    message_string(message, "call", call);
-    message_number(message, "queue", queue);
-    message_string(message, "kernel", kernel && *kernel ? kernel : NULL);
-    place_json(message, "site", place);
-    message_close(message, '}');
+    if (options.suppress && options.audits)
+        suppress_load(options.suppress, warn);
 }
 
-static void put_fingerprint(struct message *message, const struct sighting *sighting)
+/* One thread may have a finding before another has returned from finding_start. */
+static void need_suppressions(void)
 {
-    char fingerprint[17];
-    snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, sighting->fingerprint);
-    message_text(message, " [%s %s]", sighting->key.id, fingerprint);
-    message_string(message, "id", sighting->key.id);
-    message_string(message, "fingerprint", fingerprint);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_suppressions);
 }
 
-static void print(const struct sighting *sighting, const struct place places[2])
+/* With no suppressions, a finding counts even if the process ends before it has been resolved. */
+static bool counts_at_once(enum finding_kind kind)
 {
-    struct message message;
-    unsigned owed = sighting->owed_queue;
-    if (options.log < LOG_WARN || !message_begin(&message, "finding"))
-        return;
-    if (sighting->kind == UNFLUSHED_DEPENDENCY)
-        message_text(&message, "queue %u waits for queue %u, which was not flushed",
-                     sighting->waiting_queue, owed);
-    else
-        message_text(&message, "an event is %s, but queue %u was not flushed",
-                     sighting->kind == UNFLUSHED_POLL ? "polled" : "awaited by callback", owed);
-    put_fingerprint(&message, sighting);
-    put_side(&message, "unflushed", sighting->key.owed_call, owed, sighting->kernel, &places[0]);
-    put_side(&message, "needed_by", sighting->key.needing_call, sighting->waiting_queue, NULL,
-             &places[1]);
-    message_line(&message, "  Add clFlush(queue %u) after the %s at ", owed,
-                 sighting->key.owed_call);
-    place_text(&message, &places[0]);
-    message_send(&message);
+    return kind != FLUSHED_BY_TIMER && !options.suppress;
 }
 
-static struct sighting *first_like(struct sighting *sighting)
+static bool is_reported(const struct fault *fault)
 {
-    for (struct sighting *other = sightings; other; other = other->hh.next)
-        if (other->first == other && other->fingerprint == sighting->fingerprint)
-            return other;
-    return sighting;
+    return fault->finding->kind != FLUSHED_BY_TIMER && !fault->suppressed;
 }
 
-static void resolve_and_print(struct job *job)
+static bool is_suppressed(const struct fault *fault)
+{
+    return fault->finding->kind != FLUSHED_BY_TIMER && fault->suppressed;
+}
+
+static void add_to_fault(struct fault *fault, uint64_t times)
+{
+    fault->count += times;
+    if (is_reported(fault) && !counts_at_once(fault->finding->kind))
+        finding_count += times;
+}
+
+/* With the lock held. Returns whether the fault is new. */
+static bool attach_fault(struct sighting *sighting, const struct report *report)
+{
+    struct fault *_Atomic *link = &faults, *fault;
+    while ((fault = *link) &&
+           (fault->fingerprint != report->fingerprint || fault->suppressed != report->suppressed))
+        link = &fault->next;
+    if (!fault) {
+        sighting->fault_room.finding = &sighting->finding;
+        sighting->fault_room.fingerprint = report->fingerprint;
+        sighting->fault_room.suppressed = report->suppressed;
+        *link = &sighting->fault_room;
+    }
+    sighting->fault = *link;
+    add_to_fault(sighting->fault, sighting->count);
+    return !fault;
+}
+
+static void resolve_and_report(struct job *job)
 {
     struct sighting *sighting = (struct sighting *)job;
-    const struct sighting_key *key = &sighting->key;
-    struct place places[2];
-    struct symbols *symbols = symbols_open();
-    site_resolve(symbols, key->owed, &places[0]);
-    site_resolve(symbols, key->needing, &places[1]);
-    symbols_close(symbols);
+    bool certain = counts_at_once(sighting->finding.kind);
+    if (certain)
+        tally_add(TALLY_RESOLVING, 0, 0);
+    need_suppressions();
+    struct report *report = report_resolve(&sighting->finding);
+    if (report) {
+        lock();
+        bool is_new = attach_fault(sighting, report);
+        unlock();
+        if (is_new && !report->suppressed)
+            report_send(report);
+        if (is_new && is_suppressed(sighting->fault))
+            tally_add(TALLY_SUPPRESSED, report->fingerprint, 0);
+        if (certain)
+            tally_add(TALLY_RESOLVED, 0, 0);
+    }
+    free(report);
+    unresolved--;
+}
 
-    lock();
-    uint64_t hash = hash_place(hash_text(HASH_START, key->id), key->owed_call, &places[0]);
-    sighting->fingerprint = hash_place(hash, key->needing_call, &places[1]);
-    sighting->first = first_like(sighting);
-    unlock();
-    if (sighting->first == sighting)
-        print(sighting, places);
+static void add_sighting(const struct sighting_key *key, const struct finding *finding)
+{
+    struct sighting *sighting = allocate(sizeof *sighting);
+    if (!sighting)
+        return;
+    *sighting = (struct sighting){{resolve_and_report, NULL}, *key, *finding, .count = 1};
+    snprintf(sighting->kernel, sizeof sighting->kernel, "%s", finding->kernel);
+    sighting->finding.kernel = sighting->kernel;
+    HASH_ADD(hh, sightings, key, sizeof *key, sighting);
+    if (!HASH_ADDED(sighting)) {
+        free(sighting);
+        return;
+    }
+    unresolved++;
+    lock_defer(&sighting->job);
 }
 
 void finding_add(const struct finding *finding)
 {
     KEEP_ERRNO;
-    if (finding->kind > UNFLUSHED_CALLBACK)
+    if (finding->kind == FLUSHED_BY_TIMER && options.log < LOG_INFO)
         return;
-    finding_count++;
-    const struct finding_side *owed = &finding->unflushed, *needing = &finding->needed_by;
-    struct sighting_key key = {ids[finding->kind], owed->call, needing->call, owed->site,
-                               needing->site};
+    if (counts_at_once(finding->kind))
+        finding_count++;
+    struct sighting_key key = {finding_id(finding->kind), finding->unflushed.call,
+                               finding->needed_by.call, finding->unflushed.site,
+                               finding->needed_by.site};
     struct sighting *sighting;
     HASH_FIND(hh, sightings, &key, sizeof key, sighting);
-    if (sighting) {
-        sighting->count++;
-        return;
-    }
-    if (!(sighting = allocate(sizeof *sighting)))
-        return;
-    *sighting = (struct sighting){
-        {resolve_and_print, NULL}, key, finding->kind, owed->queue, needing->queue, .count = 1};
-    snprintf(sighting->kernel, sizeof sighting->kernel, "%s", finding->kernel);
-    HASH_ADD(hh, sightings, key, sizeof key, sighting);
-    if (HASH_ADDED(sighting))
-        lock_defer(&sighting->job);
+    if (!sighting)
+        add_sighting(&key, finding);
+    else if (sighting->fault)
+        add_to_fault(sighting->fault, 1);
     else
-        free(sighting);
+        sighting->count++;
+}
+
+static unsigned count_faults(bool (*is_wanted)(const struct fault *))
+{
+    unsigned count = 0;
+    for (const struct fault *fault = faults; fault; fault = fault->next)
+        count += is_wanted(fault);
+    return count;
 }
 
 static void put_counts(struct message *message)
 {
     message_open(message, "counts", '[');
-    for (const struct sighting *first = sightings; first; first = first->hh.next) {
-        if (first->first != first)
+    for (const struct fault *fault = faults; fault; fault = fault->next) {
+        const struct finding *finding = fault->finding;
+        uint64_t count = fault->count;
+        if (!is_reported(fault))
             continue;
-        uint64_t count = 0;
-        for (const struct sighting *other = sightings; other; other = other->hh.next)
-            count += other->first == first ? other->count : 0;
         message_open(message, NULL, '{');
-        message_line(message, "  %" PRIu64 " x %s, needed by %s", count, first->key.owed_call,
-                     first->key.needing_call);
-        put_fingerprint(message, first);
+        message_line(message, "  %" PRIu64 " x %s", count, finding->unflushed.call);
+        if (finding->needed_by.call)
+            message_text(message, ", needed by %s", finding->needed_by.call);
+        report_put_name(message, finding->kind, fault->fingerprint);
         message_number(message, "count", count);
         message_close(message, '}');
     }
     message_close(message, ']');
 }
 
-static bool begin_summary(struct message *message, bool saw_opencl, uint64_t flushes)
+static void send_summary(bool saw_opencl, uint64_t flushes)
 {
-    if (options.log < (finding_count ? LOG_WARN : LOG_INFO) || !message_begin(message, "summary"))
-        return false;
-    unsigned distinct = 0;
-    for (const struct sighting *sighting = sightings; sighting; sighting = sighting->hh.next)
-        distinct += sighting->first == sighting;
-    if (saw_opencl)
-        message_text(message, "%u finding%s, %" PRIu64 " flush%s inserted", distinct,
-                     distinct == 1 ? "" : "s", flushes, flushes == 1 ? "" : "es");
-    else
-        message_text(message, "saw no OpenCL call in %s", program_invocation_short_name);
-    message_boolean(message, "saw_opencl", saw_opencl);
-    message_number(message, "findings", distinct);
-    message_number(message, "inserted_flushes", flushes);
-    put_counts(message);
-    return true;
+    unsigned reported = count_faults(is_reported), suppressed = count_faults(is_suppressed);
+    struct message message;
+    if (options.log < (finding_count || suppressed ? LOG_WARN : LOG_INFO) ||
+        !message_begin(&message, "summary"))
+        return;
+    if (saw_opencl) {
+        message_text(&message, "%u finding%s, ", reported, reported == 1 ? "" : "s");
+        if (suppressed)
+            message_text(&message, "%u suppressed, ", suppressed);
+        message_text(&message, "%" PRIu64 " flush%s inserted", flushes, flushes == 1 ? "" : "es");
+    } else {
+        message_text(&message, "saw no OpenCL call in %s", program_invocation_short_name);
+    }
+    message_boolean(&message, "saw_opencl", saw_opencl);
+    message_number(&message, "findings", reported);
+    message_number(&message, "suppressed", suppressed);
+    message_number(&message, "inserted_flushes", flushes);
+    put_counts(&message);
+    message_send(&message);
 }
 
 void finding_summary(uint64_t inserted_flushes)
 {
-    struct message message;
-    lock();
-    bool begun = begin_summary(&message, true, inserted_flushes);
-    unlock();
-    if (begun)
-        message_send(&message);
-}
+    KEEP_ERRNO;
+    NO_CANCELLATION;
+    /* Another thread may still be looking up the lines of a finding. */
+    for (int nap = 0; nap < PATIENCE_MS && unresolved > 0; nap++)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
 
-void finding_start(void)
-{
+    bool launcher_knows = false;
+    for (const struct fault *fault = faults; fault; fault = fault->next)
+        launcher_knows |=
+            tally_add(TALLY_REPEATS, fault->fingerprint, is_reported(fault) ? fault->count - 1 : 0);
+
+    /* The launcher's summary takes the place of this one, except for those who ask for detail. */
+    if (!launcher_knows || options.log >= LOG_INFO || options.log_format == FORMAT_JSON)
+        send_summary(true, inserted_flushes);
 }
 
 void finding_summary_unused(void)
 {
-    struct message message;
-    if (begin_summary(&message, false, 0))
-        message_send(&message);
+    send_summary(false, 0);
+}
+
+void finding_start(void)
+{
+    KEEP_ERRNO;
+    NO_CANCELLATION;
+    need_suppressions();
+    tally_add(TALLY_USES_OPENCL, 0, 0);
 }
 
 /* The parent reports its own. The records are left, since this thread may be printing one. */
 void finding_after_fork(void)
 {
-    HASH_CLEAR(hh, sightings);
+    sightings = NULL;
+    faults = NULL;
+    unresolved = 0;
     finding_count = 0;
 }

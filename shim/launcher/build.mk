@@ -1,6 +1,6 @@
-# The launcher shares the library's option table and log.
+# The launcher shares the library's option table, log and parser of suppression files.
 LAUNCHER_OWN := $(patsubst %.c,$(BUILD)/%.o,$(wildcard shim/launcher/*.c))
-LAUNCHER_SHARED := base/variables base/options base/log base/message
+LAUNCHER_SHARED := base/variables base/options base/log base/stderr base/message findings/suppress
 
 $(BUILD)/shim/launcher/command.o: Makefile
 $(BUILD)/shim/launcher/%.o tidy/shim/launcher/%: SHIM_CPPFLAGS += -DVERSION='"$(VERSION)"'

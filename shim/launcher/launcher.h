@@ -32,4 +32,19 @@ void preload(const char *library);
 
 _Noreturn void execute(char **program);
 
+/* From here on, signals are kept for the program and do not end the launcher. */
+void hold_signals(void);
+
+/* Runs the program as a child, passes signals on to it, and returns its status from waitpid. */
+int supervise(char **program);
+
+/* Ends as a process with that status did. */
+_Noreturn void end_like(int status);
+
+/* Makes the file in which the processes of the run leave their findings. */
+void verdict_prepare(void);
+
+/* Reads and removes that file, and prints the summary. Returns whether the run has failed. */
+bool verdict_give(bool require_opencl);
+
 #endif

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "findings/suppress.h"
 #include "launcher.h"
 
 /* A script with no #! line is for the shell. glibc's execvp knows that, but musl's does not. */
@@ -39,12 +40,27 @@ static _Noreturn void probe(const char *library)
          errno == ENOENT ? "" : strerror(errno));
 }
 
+static void refuse(const char *complaint)
+{
+    fail(LAUNCHER_FAILED, "%s", complaint);
+}
+
 int main(int argc, char **argv)
 {
     struct command command = command_parse(argv + (argc > 0));
     const char *library = find_library();
+    if (options.suppress)
+        suppress_load(options.suppress, refuse);
     if (command.probe)
         probe(library);
     preload(library);
-    execute(command.program);
+    if (!options.error_exitcode && !command.require_opencl)
+        execute(command.program);
+
+    hold_signals();
+    verdict_prepare();
+    int status = supervise(command.program);
+    if (verdict_give(command.require_opencl) && status == 0)
+        _exit(options.error_exitcode ? (int)options.error_exitcode : 1);
+    end_like(status);
 }

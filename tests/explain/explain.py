@@ -22,7 +22,7 @@ def steady(text):
     for pattern, replacement in [
             (r"\[\d+\]", ""), (r"thread \d+", "thread T"), (r"\b[0-9a-f]{16}\b", "ID"),
             (r"(for|after) [\d.]+ m?s\b", r"\1 a while"), (r" \(faulty\+0x\w+\)", ""),
-            (r"\S*/(\w+\.c:\d+)", r"\1"), (r"stage\.c:\d+", "stage.c")]:
+            (r"\S*/(\w+\.c:\d+)", r"\1"), (r"(stage|main)\.c:\d+", r"\1.c")]:
         text = re.sub(pattern, replacement, text)
     for name, where in PLACES.items():
         text = re.sub(rf"\b{where}\b", f"<{name}>", text)

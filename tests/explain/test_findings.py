@@ -14,16 +14,22 @@ TEXTS = {
     "dependency": """\
 clautoflush: finding: queue 2 waits for queue 1, which was not flushed [unflushed-dependency ID]
   unflushed: clEnqueueNDRangeKernel "fold" on queue 1, at <produce> in dependency
+    called from main.c in main
   needed by: clFinish on queue 2, at <consume> in dependency
+    called from main.c in main
   Add clFlush(queue 1) after the clEnqueueNDRangeKernel at <produce> in dependency
+  To silence it, put this line in a --suppress file: unflushed-dependency:ID
 clautoflush: summary: 1 finding, 0 flushes inserted
   3 x clEnqueueNDRangeKernel, needed by clFinish [unflushed-dependency ID]
 """,
     "polled": """\
 clautoflush: finding: an event is polled, but queue 1 was not flushed [unflushed-poll ID]
   unflushed: clEnqueueMarkerWithWaitList on queue 1, at <mark> in polled
+    called from main.c in main
   needed by: clGetEventInfo on queue 1, at <poll> in polled
+    called from main.c in main
   Add clFlush(queue 1) after the clEnqueueMarkerWithWaitList at <mark> in polled
+  To silence it, put this line in a --suppress file: unflushed-poll:ID
 clautoflush: summary: 1 finding, 0 flushes inserted
   1 x clEnqueueMarkerWithWaitList, needed by clGetEventInfo [unflushed-poll ID]
 """,
@@ -31,8 +37,11 @@ clautoflush: summary: 1 finding, 0 flushes inserted
 clautoflush: finding: an event is awaited by callback, but queue 1 was not flushed \
 [unflushed-callback ID]
   unflushed: clEnqueueMarkerWithWaitList on queue 1, at <announce> in called_back
+    called from main.c in main
   needed by: clSetEventCallback on queue 1, at <subscribe> in called_back
+    called from main.c in main
   Add clFlush(queue 1) after the clEnqueueMarkerWithWaitList at <announce> in called_back
+  To silence it, put this line in a --suppress file: unflushed-callback:ID
 clautoflush: summary: 1 finding, 0 flushes inserted
   1 x clEnqueueMarkerWithWaitList, needed by clSetEventCallback [unflushed-callback ID]
 """,
@@ -74,6 +83,8 @@ def test_json_fields():
     assert (active["mode"], active["way"], active["driver"]) == ("fix", "symbols", "Simulated")
 
     sites = [finding[side].pop("site") for side in ("unflushed", "needed_by")]
+    assert [finding[side].pop("stack")[0] for side in ("unflushed", "needed_by")] == sites
+    assert finding["suppression"] == f"unflushed-dependency:{finding['fingerprint']}"
     assert finding["unflushed"] == {"call": "clEnqueueNDRangeKernel", "queue": 1, "kernel": "fold"}
     assert finding["needed_by"] == {"call": "clFinish", "queue": 2}
     assert list(map(place, sites)) == [PLACES["produce"], PLACES["consume"]]

@@ -52,8 +52,9 @@ def copy_build(folder, libdir="."):
 @pytest.mark.parametrize("option", OPTIONS)
 def test_an_option_sets_its_variable_and_nothing_else(option):
     expected = {**seen(), variable(option): OPTIONS[option]}
-    assert seen(option, OPTIONS[option]) == expected
-    assert seen(f"{option}={OPTIONS[option]}") == expected
+    for env in seen(option, OPTIONS[option]), seen(f"{option}={OPTIONS[option]}"):
+        assert bool(env.pop("CLAUTOFLUSH_TALLY", None)) == (option == "--error-exitcode")
+        assert env == expected
 
 
 def test_the_callers_variables_reach_the_program_unchanged():
