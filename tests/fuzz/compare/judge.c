@@ -30,12 +30,17 @@ static struct judgement conclude(enum verdict verdict, const char *detail)
     return judgement;
 }
 
-static bool is_sequential(const struct plan *plan)
+static bool has_threads(const struct plan *plan)
 {
     for (const struct step *step = plan->steps; step < plan->steps + plan->count; step++)
-        if (step->op == CALLBACK || (step->op != NOTHING && step->thread != 0))
-            return false;
-    return true;
+        if (step->op != NOTHING && step->thread != 0)
+            return true;
+    return false;
+}
+
+static bool is_sequential(const struct plan *plan)
+{
+    return !has_threads(plan) && !plan_steps(plan, CALLBACK);
 }
 
 static int tries(const struct hearing *hearing)
@@ -202,7 +207,7 @@ struct judgement judge_findings(const struct plan *plan, bool hasty)
     if (deadlocks && polls_times_before_wait(plan))
         return conclude(LIKE_A_GLANCE, strict.said);
     /* The threads may have met in an order that ends, and that no bare run happened to try. */
-    if (deadlocks && !is_sequential(plan))
+    if (deadlocks && has_threads(plan))
         return conclude(MISSED_WITH_THREADS, strict.said);
     return deadlocks ? conclude(MISSED, strict.said) : conclude(FALSE_FINDING, said);
 }
