@@ -3,6 +3,7 @@
 #ifndef CLAUTOFLUSH_KERNELS_KERNELS_H
 #define CLAUTOFLUSH_KERNELS_KERNELS_H
 
+#include "kernels/arguments.h"
 #include "model/launches.h"
 
 /* What KERNEL_DIR holds of a program. */
@@ -28,7 +29,11 @@ void kernels_remember(const void *handle, const struct kernel_info *info);
 /* A key for those two that stands for a program's binary. */
 const void *kernels_binary_key(const unsigned char *binary, size_t size);
 
-/* With KERNEL_DIR: the kernel is about to be launched. */
+/* A kernel has no arguments until they are set, and kernels_remember() clears them. */
+void kernels_set_argument(cl_kernel kernel, cl_uint index, struct argument argument);
+void kernels_get_arguments(cl_kernel kernel, struct arguments *arguments);
+
+/* With KERNEL_DIR: records a launch that is about to be made. */
 void kernel_launching(cl_kernel kernel, const struct range *range);
 
 /* Writes a program that is about to be built to KERNEL_DIR. */

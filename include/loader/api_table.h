@@ -13,6 +13,8 @@
  *       A call that is wrapped only because it can block.
  *   FREQUENT(name, (parameters), (arguments), matters)
  *       A call that is only watched, unless `matters` holds. Then on_NAME() implements it.
+ *   PASSED(name, (parameters), (arguments), matters)
+ *       The same, but not even watched: unless `matters` holds, it costs a test and a jump.
  *   USES(name, (parameters), (arguments))
  *       A call that the library makes but does not wrap.
  *
@@ -40,6 +42,9 @@
 #endif
 #ifndef FREQUENT
 #define FREQUENT(name, params, args, matters) CALL(cl_int, name, EXPORTED, OTHER, params, args, CL_INVALID_OPERATION)
+#endif
+#ifndef PASSED
+#define PASSED(name, params, args, matters) CALL(cl_int, name, EXPORTED, OTHER, params, args, CL_INVALID_OPERATION)
 #endif
 #ifndef USES
 #define USES(name, params, args) CALL(cl_int, name, UNWRAPPED, OTHER, params, args, CL_INVALID_OPERATION)
@@ -156,6 +161,7 @@ CREATE(cl_program, clLinkProgram, EXPORTED, BUILD, (cl_context context, cl_uint 
 CREATE(cl_kernel, clCreateKernel, EXPORTED, OTHER, (cl_program program, const char *kernel_name), (program, kernel_name))
 STATUS(clCreateKernelsInProgram, EXPORTED, OTHER, (cl_program program, cl_uint room, cl_kernel *kernels, cl_uint *count_out), (program, room, kernels, count_out))
 CREATE(cl_kernel, clCloneKernel, EXPORTED, OTHER, (cl_kernel kernel), (kernel))
+PASSED(clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void *value), (kernel, index, size, value), options.kernel_dir)
 
 /* Start-up, and objects that the library keeps no record of */
 CALL(cl_int, clGetPlatformIDs, EXPORTED, OTHER, (cl_uint room, cl_platform_id *platforms, cl_uint *count_out), (room, platforms, count_out), NO_PLATFORM)
@@ -186,6 +192,7 @@ USES(clGetKernelInfo, (cl_kernel kernel, QUERY_PARAMS), (kernel, QUERY_ARGS))
 #undef MAP
 #undef WATCH
 #undef FREQUENT
+#undef PASSED
 #undef USES
 #undef STATUS
 #undef CREATE

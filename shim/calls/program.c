@@ -122,6 +122,23 @@ cl_int on_clCreateKernelsInProgram(UNUSED struct thread *self, cl_program progra
     return error;
 }
 
+cl_int on_clSetKernelArg(UNUSED struct thread *self, cl_kernel kernel, cl_uint index, size_t size,
+                         const void *value)
+{
+    cl_int error = real.clSetKernelArg(kernel, index, size, value);
+    if (error == CL_SUCCESS)
+        kernels_set_argument(kernel, index, argument_read(size, value));
+    return error;
+}
+
+static void clone_arguments(cl_kernel kernel, cl_kernel clone)
+{
+    struct arguments arguments;
+    kernels_get_arguments(kernel, &arguments);
+    for (cl_uint i = 0; i < arguments.count; i++)
+        kernels_set_argument(clone, i, arguments.at[i]);
+}
+
 cl_kernel on_clCloneKernel(UNUSED struct thread *self, cl_kernel kernel, cl_int *error)
 {
     cl_kernel clone =
@@ -129,6 +146,8 @@ cl_kernel on_clCloneKernel(UNUSED struct thread *self, cl_kernel kernel, cl_int 
     if (clone) {
         struct kernel_info info = kernels_recall(kernel);
         kernels_remember(clone, &info);
+        if (options.kernel_dir)
+            clone_arguments(kernel, clone);
     }
     return clone;
 }

@@ -142,6 +142,19 @@ static struct driver *driver_of_other(UNUSED const void *object)
     }                                                                                              \
     ENTRIES_EXPORTED(cl_int, name, params, args)
 
+/* An export goes on through the loader, whether or not that has the library as a layer too. */
+#define PASSED(name, params, args, matters)                                                        \
+    SLOW_PATH(cl_int, name, params, args, result = on_##name(self, LIST args))                     \
+    INLINE bool fast_##name(unsigned detours, cl_int *result, UNUSED const void *caller,           \
+                            LIST params)                                                           \
+    {                                                                                              \
+        if (!LIKELY(!(matters)))                                                                   \
+            return false;                                                                          \
+        *result = (detours & DETOUR_LAYERED ? &loader : &real)->name args;                         \
+        return true;                                                                               \
+    }                                                                                              \
+    ENTRIES_EXPORTED(cl_int, name, params, args)
+
 #define USES(...)
 #include "loader/api_table.h"
 

@@ -12,6 +12,7 @@
 struct note {
     const void *handle; /* a kernel, a program or a binary */
     struct kernel_info info;
+    struct arguments *arguments; /* of a kernel, with KERNEL_DIR; NULL until one is set */
     UT_hash_handle hh;
 };
 
@@ -46,10 +47,12 @@ void kernels_remember(const void *handle, const struct kernel_info *info)
     struct note *note = lookup(handle);
     if (!note && HASH_COUNT(notes) >= MAX_NOTES)
         note = notes;
-    if (note)
+    if (note) {
         HASH_DEL(notes, note);
-    else
+        free(note->arguments);
+    } else {
         note = malloc(sizeof *note);
+    }
     if (note) {
         *note = (struct note){.handle = handle, .info = *info};
         HASH_ADD_PTR(notes, handle, note);
@@ -59,12 +62,32 @@ void kernels_remember(const void *handle, const struct kernel_info *info)
     unlock();
 }
 
+void kernels_set_argument(cl_kernel kernel, cl_uint index, struct argument argument)
+{
+    KEEP_ERRNO;
+    lock();
+    struct note *note = index < MAX_ARGUMENTS ? lookup(kernel) : NULL;
+    if (note && (note->arguments || (note->arguments = calloc(1, sizeof *note->arguments)))) {
+        note->arguments->at[index] = argument;
+        if (note->arguments->count <= index)
+            note->arguments->count = index + 1;
+    }
+    unlock();
+}
+
+void kernels_get_arguments(cl_kernel kernel, struct arguments *arguments)
+{
+    lock();
+    const struct note *note = lookup(kernel);
+    if (note && note->arguments)
+        *arguments = *note->arguments;
+    else
+        memset(arguments, 0, sizeof *arguments);
+    unlock();
+}
+
 /* Odd, so that it is no handle. */
 const void *kernels_binary_key(const unsigned char *binary, size_t size)
 {
     return (const void *)(uintptr_t)(hash_bytes(HASH_START, binary, size) | 1);
-}
-
-void kernel_launching(UNUSED cl_kernel kernel, UNUSED const struct range *range)
-{
 }

@@ -45,13 +45,15 @@ static const char *bad_field(const json_t *record)
     return !arguments || json_is_array(arguments) || json_is_object(arguments) ? NULL : "args";
 }
 
-/* A kill or a full disk can leave the start of a record. That is no reason to refuse the rest. */
+/* A kill or a full disk can leave the start of a record, with the next one on the same line. */
 static void read_line(json_t *records, const char *path, size_t number, const char *line)
 {
     if (!line[strspn(line, " \t\r")])
         return;
     json_error_t error;
     json_t *record = json_loads(line, 0, &error);
+    for (const char *next = line; !record && (next = strchr(next + 1, '{'));)
+        record = json_loads(next, 0, NULL);
     const char *field = record ? bad_field(record) : NULL;
     if (!record)
         complain("%s:%zu: skipping this launch: %s", path, number, error.text);

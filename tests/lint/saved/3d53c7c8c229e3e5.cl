@@ -1,0 +1,2 @@
+#include "sub/wait.h"
+kernel void k() { WAIT; }

@@ -1,0 +1,1 @@
+#define WAIT if (get_local_id(0)) barrier(CLK_LOCAL_MEM_FENCE)
