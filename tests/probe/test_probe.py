@@ -46,6 +46,7 @@ def test_every_hang_of_a_strict_driver_is_found_and_cured():
     assert survey["hangs_on"] == ["waits across queues", "polling", "callbacks",
                                   "waiting on memory", "user events", "1.1 markers"]
     assert (survey["driver"], survey["version"], survey["work"]) == ("Simulated", "1.0", "kernels")
+    assert survey["rules"] == "cautious"
     assert survey["conclusion"].startswith("The library helps here: it cures 11 of 11")
 
 

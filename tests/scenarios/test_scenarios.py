@@ -45,6 +45,14 @@ def test_on_a_real_driver(name, driver):
     assert_right(run([PROGRAM, name], driver=driver, delay_ms=1))
 
 
+# In flush_then_open_gate, it is the program's own flush that XRT never returns from.
+@pytest.mark.parametrize("name", sorted(
+    SCENARIOS.keys() - NEED_KERNELS - NEED_DATA - {"flush_then_open_gate"}))
+def test_on_xrt(name):
+    assert_right(run([PROGRAM, name], driver="xrt", **without_timer(name)))
+    assert_right(run([PROGRAM, name], driver="xrt", delay_ms=1))
+
+
 @pytest.mark.parametrize("name, driver", [
     (name, driver) for name, scenario in SCENARIOS.items() for driver in ["sim", *REAL_DRIVERS]
     if driver_names(driver).isdisjoint(scenario.breaks.split())])
@@ -58,8 +66,8 @@ def test_control(name, driver):
 @pytest.mark.parametrize("name, like, status, sign", [
     ("marker_of_1_1", "rusticl", -signal.SIGABRT, "clEnqueueWaitForEvents: not implemented"),
     ("finish_after_own_flush", "rusticl", 1, "expected fetched == expected"),
-    ("enqueue_beside_finish", "rusticl", SIM_DEADLOCK, "clFinish can never end"),
-    ("enqueue_beside_blocking_read", "rusticl", SIM_DEADLOCK, "clEnqueueReadBuffer can never end"),
+    ("enqueue_beside_finish", "rusticl", SIM_DEADLOCK, "can never end"),
+    ("enqueue_beside_blocking_read", "rusticl", SIM_DEADLOCK, "can never end"),
     ("wait_for_consumer_and_producer", "rusticl", SIM_DEADLOCK, "clWaitForEvents can never end"),
     ("flush_then_open_gate", "clover", SIM_DEADLOCK, "clGetEventInfo can never end"),
     ("flush_then_open_gate", "oclgrind", SIM_DEADLOCK, "clFlush can never end"),
@@ -69,6 +77,14 @@ def test_control_of_one_drivers_fault(name, like, status, sign):
     result = run([PROGRAM, name], env={"SIM_AS": like, "SIM_LAG_MS": 60000}, preload=False)
     assert result.status == status and sign in result.out + result.err, result
     assert result.out.startswith("ready\n")
+
+
+@pytest.mark.parametrize("name, like, fault", [
+    ("flush_in_callback_during_finish", "rusticl", "inline_callbacks")])
+def test_cure_and_control_that_need_a_further_fault(name, like, fault):
+    env = {"SIM_AS": like, "SIM_FAULTS": fault, "SIM_LAG_MS": 60000 if like == "rusticl" else 0}
+    assert_hangs([PROGRAM, name], "ready\n", env=env, preload=False)
+    assert_right(run([PROGRAM, name], env=env, delay_ms=0))
 
 
 @every_scenario

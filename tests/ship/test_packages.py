@@ -45,7 +45,8 @@ def test_the_tarball_cures_wherever_it_is_unpacked(tmp_path):
 
 def test_dist_refuses_a_library_that_needs_a_newer_glibc(tmp_path):
     (tmp_path / "build").mkdir()
-    (tmp_path / "new.c").write_text("int getentropy(); int f(void) { return getentropy(0, 0); }")
+    (tmp_path / "new.c").write_text(
+        "#include <unistd.h>\nint f(char *byte) { return getentropy(byte, 1); }")
     succeeds("cc", "-shared", "-fPIC", "-o", "build/libclautoflush.so", "new.c", cwd=tmp_path)
     result = tool("scripts/dist.sh", tmp_path / "build", tmp_path / "new.tar.gz", cwd=ROOT)
     assert result.status == 1 and "needs GLIBC_2.25" in result.err
