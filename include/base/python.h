@@ -10,7 +10,7 @@ struct python_frame {
     const struct python_frame *caller;
     const char *module, *function, *file;
     int line;
-    bool in_binding; /* it belongs to PyOpenCL, ctypes or cffi */
+    bool in_binding; /* it belongs to PyOpenCL, ctypes or the like */
 };
 
 /* How a native stack leads from Python to OpenCL. */

@@ -37,7 +37,7 @@ struct finding {
 /* Those that were not silenced. */
 extern _Atomic uint64_t finding_count;
 
-void finding_add(const struct finding *finding);
+void finding_add(const struct finding *given);
 
 /* Unlocked: the last message of a process that used OpenCL, and of one that did not. */
 void finding_summary(uint64_t inserted_flushes);

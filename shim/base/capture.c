@@ -2,7 +2,10 @@
  *
  * Unwinding is slow, so it is done once for each path to a call, and notes where on the stack each
  * return address was. A return address fixes the size of its function's frame, and so the place of
- * the next one. A later call from the same depth therefore only has to read those words. */
+ * the next one. A later call from the same depth therefore only has to read those words.
+ *
+ * alloca is the exception. Once a frame has been seen with two sizes at one depth, that path is
+ * always unwound. Until then, a stale word beyond such a frame could name the wrong caller. */
 #include <stdlib.h>
 
 #include "base/lock.h"
@@ -32,6 +35,7 @@ struct step {
     } key;
     const void *const *next; /* where the next return address is; NULL at the end of the path */
     struct known known;      /* at the end of the path */
+    bool varies;             /* the frame has no fixed size, so the path cannot be followed */
     UT_hash_handle hh;
 };
 
@@ -55,7 +59,7 @@ READS_STACK static struct known recall(const void *depth, const void *caller)
 {
     const struct step *step = find_step(depth, caller);
     while (step && step->next)
-        step = find_step(step, *step->next);
+        step = step->varies ? NULL : find_step(step, *step->next);
     return step ? step->known : (struct known){0};
 }
 
@@ -107,6 +111,9 @@ static void remember(const void *depth, const struct path *path, struct known kn
     for (unsigned i = 0; i < path->count; i++) {
         struct step *step = find_step(from, path->stack.frames[i]);
         if (!step && !(step = add_step(from, path->stack.frames[i])))
+            return;
+        step->varies |= step->next && step->next != path->slots[i + 1];
+        if (step->varies)
             return;
         step->next = path->slots[i + 1];
         step->known = known;

@@ -121,10 +121,16 @@ static bool in_package(const struct reading *reading, const char *package)
     return !strncmp(module, package, length) && (!module[length] || module[length] == '.');
 }
 
+/* PyOpenCL generates a function for each kernel, and gives it a file name in angle brackets. */
 static bool in_binding(const struct reading *reading)
 {
-    return in_package(reading, "pyopencl") || in_package(reading, "ctypes") ||
-           in_package(reading, "cffi") || starts_with(text_of(reading->file), "<pyopencl ");
+    static const char *const packages[] = {"pyopencl", "ctypes", "cffi",
+                                           "tinygrad.runtime.support.c"};
+    for (size_t i = 0; i < COUNT(packages); i++)
+        if (in_package(reading, packages[i]))
+            return true;
+    const char *file = text_of(reading->file);
+    return *file == '<' && strstr(file, "pyopencl");
 }
 
 static bool in_test_runner(const struct reading *reading)

@@ -141,20 +141,23 @@ static void add_sighting(const struct sighting_key *key, const struct finding *f
     lock_defer(&sighting->job);
 }
 
-void finding_add(const struct finding *finding)
+void finding_add(const struct finding *given)
 {
     KEEP_ERRNO;
-    if (finding->kind == FLUSHED_BY_TIMER && options.log < LOG_INFO)
+    struct finding finding = *given;
+    if (finding.kind == UNFLUSHED_SEMAPHORE || finding.kind == FLUSHED_BY_TIMER)
+        finding.needed_by = (struct finding_side){0};
+    if (finding.kind == FLUSHED_BY_TIMER && options.log < LOG_INFO)
         return;
-    if (counts_at_once(finding->kind))
+    if (counts_at_once(finding.kind))
         finding_count++;
-    struct sighting_key key = {finding_id(finding->kind), finding->unflushed.call,
-                               finding->needed_by.call, finding->unflushed.site,
-                               finding->needed_by.site};
+    struct sighting_key key = {finding_id(finding.kind), finding.unflushed.call,
+                               finding.needed_by.call, finding.unflushed.site,
+                               finding.needed_by.site};
     struct sighting *sighting;
     HASH_FIND(hh, sightings, &key, sizeof key, sighting);
     if (!sighting)
-        add_sighting(&key, finding);
+        add_sighting(&key, &finding);
     else if (sighting->fault)
         add_to_fault(sighting->fault, 1);
     else

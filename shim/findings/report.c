@@ -73,8 +73,8 @@ static void put_advice(struct message *message, const struct report *report)
     const struct finding *finding = report->finding;
     const struct finding_side *owed = &finding->unflushed;
     if (finding->fresh_markers) {
-        message_line(message, "  A flush alone does not mend this loop, since each new marker may "
-                              "still be pending when it is queried.");
+        message_line(message, "  A flush alone does not mend this loop: each new marker may be "
+                              "pending when it is queried.");
         message_line(message,
                      "  Keep one marker, call clFlush(queue %u), and poll that marker "
                      "instead of repeating the %s at ",

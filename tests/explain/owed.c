@@ -1,6 +1,8 @@
 /* Flushes that a program owes. The tests find a line by the name in its comment. */
 #include "scenarios/stage.h"
 
+#include <CL/cl_ext.h>
+
 static const size_t one = 1;
 
 SCENARIO(dependency)
@@ -35,6 +37,44 @@ SCENARIO(called_back)
     CL(clEnqueueMarkerWithWaitList(a, 0, NULL, &e));            /* announce */
     CL(clSetEventCallback(e, CL_COMPLETE, count_call, &calls)); /* subscribe */
     AWAIT(calls);
+}
+
+/* The loop ends only by chance, so here it gives up after a while. */
+SCENARIO(polls_fresh_markers)
+{
+    for (int i = 0; i < 300; i++, usleep(1000)) {
+        cl_event e;
+        CL(clEnqueueMarkerWithWaitList(a, 0, NULL, &e)); /* fresh */
+        cl_int status = status_of(e);
+        CL(clReleaseEvent(e));
+        if (status == CL_COMPLETE)
+            break;
+    }
+    fetch_now(a, NULL);
+}
+
+SCENARIO(watches_memory)
+{
+    void *into = (void *)&fetched;
+    for (int i = 0; i < 2; i++) {
+        step(a, NULL);
+        CL(clEnqueueReadBuffer(a, data, CL_FALSE, 0, 4, into, 0, NULL, NULL)); /* watched */
+        AWAIT(fetched == expected);
+    }
+}
+
+/* Another API is to wait for the semaphore. Only the simulated driver has them. */
+SCENARIO(signals)
+{
+    cl_platform_id platform;
+    CL(clGetPlatformIDs(1, &platform, NULL));
+#define EXTENSION(name)                                                                            \
+    ((__typeof__(&name))clGetExtensionFunctionAddressForPlatform(platform, #name))
+    const cl_semaphore_properties_khr binary[] = {CL_SEMAPHORE_TYPE_KHR,
+                                                  CL_SEMAPHORE_TYPE_BINARY_KHR, 0};
+    cl_semaphore_khr sem = EXTENSION(clCreateSemaphoreWithPropertiesKHR)(context, binary, NULL);
+    CL(EXTENSION(clEnqueueSignalSemaphoresKHR)(b, 1, &sem, NULL, 0, NULL, NULL)); /* signal */
+    fetch_now(a, NULL);
 }
 
 /* It does not rely on the answer or on the callback. */

@@ -61,6 +61,32 @@ def test_check_mode_on_pocl(name):
     assert (result.status, steady(result.err)) == (0, TEXTS[name])
 
 
+def test_a_semaphore_signal_that_is_never_flushed():
+    assert steady(run([FAULTY, "signals"], mode="check").err) == """\
+clautoflush: finding: a semaphore is signalled, but queue 2 was not flushed [unflushed-semaphore ID]
+  unflushed: clEnqueueSignalSemaphoresKHR on queue 2, at <signal> in signals
+    called from main.c in main
+  Add clFlush(queue 2) after the clEnqueueSignalSemaphoresKHR at <signal> in signals
+  To silence it, put this line in a --suppress file: unflushed-semaphore:ID
+clautoflush: summary: 1 finding, 0 flushes inserted
+  1 x clEnqueueSignalSemaphoresKHR [unflushed-semaphore ID]
+"""
+
+
+def test_fresh_markers_get_their_own_advice():
+    [finding] = findings([FAULTY, "polls_fresh_markers"], mode="check", grace_ms=20)
+    assert finding["fresh_markers"] and place(finding["unflushed"]["site"]) == PLACES["fresh"]
+    assert "Keep one marker" in finding["message"] and "Add clFlush" not in finding["message"]
+
+
+def test_a_flush_by_the_timer_is_a_note_at_info_and_no_finding():
+    assert run([FAULTY, "watches_memory"], error_exitcode=7).err == ""
+    result = run([FAULTY, "watches_memory"], error_exitcode=7, log="info", log_format="json")
+    [note], [summary] = result.messages("note"), result.messages("summary")
+    assert (result.status, summary["findings"], note["id"]) == (0, 0, "flushed-by-timer")
+    assert place(note["unflushed"]["site"]) == PLACES["watched"] and "needed_by" not in note
+
+
 def test_the_default_says_nothing():
     assert run([FAULTY, "dependency"]).err == ""
 

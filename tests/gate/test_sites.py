@@ -48,11 +48,25 @@ def test_a_plugins_own_finding_has_its_lines(event):
         PLACES["launch"], PLACES["finish"]]
 
 
+def hang_site(command, **settings):
+    result = run(command, hang_after=0.1, on_hang="abort", log_format="json",
+                 env={"SIM_PATIENCE_MS": 100000}, **settings)
+    assert result.status == -signal.SIGABRT, result
+    return result.messages("hang")[-1]["site"]
+
+
 def test_a_hang_in_a_constructor_is_reported():
-    result = run([OWING, "plugin", PLUGIN, "constructor", "hangs"], hang_after=0.1,
-                 on_hang="abort", log_format="json", env={"SIM_PATIENCE_MS": 100000})
-    hang = result.messages("hang")[-1]
-    assert (result.status, hang["site"]["module"]) == (-signal.SIGABRT, str(OWING))
+    assert hang_site([OWING, "plugin", PLUGIN, "constructor", "hangs"])["module"] == str(OWING)
+
+
+@pytest.mark.parametrize("words, name", [([], "hpp finish"), (["wait"], "hpp wait")])
+def test_a_blocked_threads_site_is_outside_the_wrapper_at_the_default_level(words, name):
+    assert place(hang_site([GATE / "blocked", *words])) == PLACES[name]
+
+
+def test_a_hang_has_its_python_line_at_info():
+    command = [sys.executable, HERE / "two_faults.py", "hangs"]
+    assert place(hang_site(command, driver="pocl", log="info")) == PLACES["python hang"]
 
 
 def test_without_libdw_an_exported_function_is_still_named(tmp_path):

@@ -86,5 +86,12 @@ def at_shutdown():
     test_first()
 
 
+def hangs():
+    queue = queues()[0]
+    cl.enqueue_marker(queue, wait_for=[gate := cl.UserEvent(queue.context)])
+    queue.finish()  # python hang
+    return gate
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]]()
