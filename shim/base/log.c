@@ -29,6 +29,8 @@ static void expand_variables(void)
         }
     }
 
+    free((char *)options.log_file);
+
     /* A name that was cut short is left too long to open, which gets its warning. */
     options.log_file = length ? absolute_path(path, length < PATH_MAX ? length : PATH_MAX) : NULL;
 }

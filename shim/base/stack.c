@@ -1,6 +1,6 @@
 #include "base/stack.h"
 
-#include <sys/mman.h>
+#include <stdlib.h>
 
 #include "base/table.h"
 
@@ -12,7 +12,7 @@ struct kept {
     UT_hash_handle hh;
 };
 
-/* They are in one mapping, so that no return address can be mistaken for one, not even in generated
+/* They are in one block, so that no return address can be mistaken for one, not even in generated
  * code or in a module that has been unloaded. Only the pages in use take memory. */
 static struct kept *_Atomic room;
 static struct kept *table;
@@ -20,11 +20,8 @@ static struct kept *table;
 static struct kept *vacancy(void)
 {
     KEEP_ERRNO;
-    if (!room) {
-        void *mapping = mmap(NULL, MOST_STACKS * sizeof(struct kept), PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        room = mapping == MAP_FAILED ? NULL : mapping;
-    }
+    if (!room)
+        room = malloc(MOST_STACKS * sizeof(struct kept));
     return room && HASH_COUNT(table) < MOST_STACKS ? &room[HASH_COUNT(table)] : NULL;
 }
 

@@ -28,6 +28,7 @@ struct sighting {
     struct sighting_key {
         const char *id, *unflushed_call, *needing_call;
         call_site unflushed, needing;
+        uintptr_t forks;
     } key;
     struct finding finding;
     char kernel[128];
@@ -41,6 +42,7 @@ _Atomic uint64_t finding_count;
 static struct sighting *sightings;
 static struct fault *_Atomic faults;
 static atomic_int unresolved;
+static uintptr_t forks; /* how many lie between the first process and this one */
 
 static void warn(const char *complaint)
 {
@@ -152,8 +154,8 @@ void finding_add(const struct finding *given)
     if (counts_at_once(finding.kind))
         finding_count++;
     struct sighting_key key = {finding_id(finding.kind), finding.unflushed.call,
-                               finding.needed_by.call, finding.unflushed.site,
-                               finding.needed_by.site};
+                               finding.needed_by.call,   finding.unflushed.site,
+                               finding.needed_by.site,   forks};
     struct sighting *sighting;
     HASH_FIND(hh, sightings, &key, sizeof key, sighting);
     if (!sighting)
@@ -245,10 +247,10 @@ void finding_start(void)
     tally_add(TALLY_USES_OPENCL, 0, 0);
 }
 
-/* The parent reports its own. The records are left, since this thread may be printing one. */
+/* The parent reports its own. Its sightings stay in the table, but no longer match. */
 void finding_after_fork(void)
 {
-    sightings = NULL;
+    forks++;
     faults = NULL;
     unresolved = 0;
     finding_count = 0;

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from gate import GATE, HERE, OWING, PLACES, findings, place
-from harness import run
+from harness import BUILD, run
 
 PLUGIN, EXTENSION = GATE / "libplugin.so", GATE / "libextension.so"
 
@@ -75,6 +75,13 @@ def test_without_libdw_an_exported_function_is_still_named(tmp_path):
                          env={"LD_LIBRARY_PATH": tmp_path})
     assert "line" not in finding["needed_by"]["site"]
     assert "plugin_event" in [frame.get("function") for frame in finding["needed_by"]["stack"]]
+
+
+def test_leak_sanitizer_finds_nothing_of_the_librarys(tmp_path):
+    result = run([BUILD / "tests/ways/linked-asan"], log="info", suppress="/dev/null",
+                 log_file=f"{tmp_path}/%q{{UNSET}}log")
+    assert "leaked" not in result.err
+    assert ": finding: " in (tmp_path / "log").read_text()
 
 
 def test_two_python_lines_are_two_findings():
