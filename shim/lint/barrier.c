@@ -15,6 +15,7 @@ struct check {
     const struct graph *graph;
     struct slice slice;
     struct solver solver;
+    struct set deciders;  /* those of the slice with a barrier that the launch in hand can get to */
     struct cause *causes; /* by node */
     size_t count;
 };
@@ -65,7 +66,7 @@ static bool part_branches(struct check *check, struct divergence *divergence, si
             continue;
         if (!set_has(&check->slice.nodes, branch->index) ||
             can_differ(check, divergence, (struct cause){.node = branch},
-                       set_has(&check->slice.deciders, block->index))) {
+                       set_has(&check->deciders, block->index))) {
             divergence_part(divergence, branch);
             changed = true;
         } else {
@@ -93,6 +94,7 @@ static void check_arguments(struct check *check, const struct divergence *diverg
 static void judge(struct check *check, const struct launch *launch)
 {
     struct divergence divergence = divergence_new(check->graph, launch);
+    slice_find_deciders(&check->slice, divergence.dead, &check->deciders);
     size_t *cleared = allocate(check->graph->blocks.count, sizeof *cleared);
     while (part_branches(check, &divergence, cleared))
         continue;
@@ -145,7 +147,7 @@ static void report_causes(const struct check *check, struct report *report)
 
 void check_barriers(const struct graph *graph, const json_t *records, struct report *report)
 {
-    struct check check = {.graph = graph, .slice = slice_new(graph)};
+    struct check check = {.graph = graph, .slice = slice_new(graph), .deciders = set_new(graph)};
     report->barriers = check.slice.barriers.count;
     if (check.slice.nodes.members.count) {
         check.causes = allocate(graph->nodes.count, sizeof *check.causes);
@@ -157,6 +159,7 @@ void check_barriers(const struct graph *graph, const json_t *records, struct rep
         launches_free(&launches);
         free(check.causes);
     }
+    set_free(&check.deciders);
     solver_free(&check.solver);
     slice_free(&check.slice);
 }

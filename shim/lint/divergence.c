@@ -1,5 +1,6 @@
 #include "divergence.h"
 
+#include "fold.h"
 #include "memory.h"
 
 #include <stdlib.h>
@@ -14,7 +15,8 @@ static struct fact fact_of(const struct divergence *divergence, LLVMValueRef val
 
 static void enqueue(struct divergence *divergence, struct node *node)
 {
-    if (node && !divergence->facts[node->index].queued) {
+    if (node && !divergence->facts[node->index].queued &&
+        !(node->block && divergence->dead[node->block->index])) {
         divergence->facts[node->index].queued = true;
         list_push(&divergence->queue, node);
     }
@@ -138,6 +140,7 @@ struct divergence divergence_new(const struct graph *graph, const struct launch 
         .graph = graph,
         .launch = launch,
         .facts = allocate(graph->nodes.count, sizeof *divergence.facts),
+        .dead = fold_dead_blocks(graph, launch),
         .split = allocate(graph->blocks.count, sizeof *divergence.split),
     };
     LIST_EACH (struct node *, node, graph->nodes)
@@ -154,6 +157,7 @@ void divergence_free(struct divergence *divergence)
         list_free_with_items(&divergence->facts[i].races);
     }
     list_free(&divergence->queue);
+    free(divergence->dead);
     free(divergence->split);
     free(divergence->facts);
 }
@@ -175,7 +179,7 @@ void divergence_part(struct divergence *divergence, const struct node *branch)
     list_push(&region, branch->block);
     LIST_EACH (const struct block *, controller, region) {
         LIST_EACH (struct block *, block, controller->dependents) {
-            if (divergence->split[block->index])
+            if (divergence->split[block->index] || divergence->dead[block->index])
                 continue;
             divergence->split[block->index] = true;
             list_push(&region, block);

@@ -34,6 +34,7 @@ struct divergence {
     const struct graph *graph;
     const struct launch *launch;
     struct fact *facts; /* by node */
+    bool *dead;         /* by block: this launch never gets there, and its nodes have no shape */
     bool *split;        /* by block: only some work-items may get there */
     size_t differing;   /* how many nodes differ, which only grows */
     struct list queue;

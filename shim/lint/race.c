@@ -52,7 +52,7 @@ static void walk(struct search *search, const struct node *start, bool forwards,
         set_add_block(passed, start->block);
     LIST_EACH (const struct block *, block, passed->members) {
         LIST_EACH (struct block *, next, *(forwards ? &block->successors : &block->predecessors)) {
-            if (set_has(&search->met, next->index))
+            if (set_has(&search->met, next->index) || search->divergence->dead[next->index])
                 continue;
             set_add_block(&search->met, next);
             if (scan(search, next, forwards ? 0 : next->nodes.count - 1, forwards, stores))
@@ -234,7 +234,8 @@ void races_find(struct divergence *divergence, const struct slice *slice, struct
                             set_new(graph), set_new(graph), set_new(graph)};
     LIST_EACH (const struct node *, node, graph->nodes) {
         if (!set_has(&slice->nodes, node->index) || !LLVMIsALoadInst(node->value) ||
-            !memory_is_shared(memory_read(node)) || divergence_differs(divergence, node->value))
+            !memory_is_shared(memory_read(node)) || divergence_differs(divergence, node->value) ||
+            divergence->dead[node->block->index])
             continue;
         search.load = node;
         if (try_stores(&search, false))

@@ -28,6 +28,18 @@ static void add_inputs(const struct graph *graph, struct set *nodes, const struc
     }
 }
 
+void slice_find_deciders(const struct slice *slice, const bool *dead, struct set *deciders)
+{
+    set_clear(deciders);
+    LIST_EACH (const struct node *, barrier, slice->barriers)
+        if (!dead || !dead[barrier->block->index])
+            LIST_EACH (struct block *, controller, barrier->block->controllers)
+                set_add_block(deciders, controller);
+    LIST_EACH (const struct block *, block, deciders->members)
+        LIST_EACH (struct block *, controller, block->controllers)
+            set_add_block(deciders, controller);
+}
+
 struct slice slice_new(const struct graph *graph)
 {
     struct slice slice = {.deciders = set_new(graph), .nodes = set_new(graph)};
@@ -35,16 +47,11 @@ struct slice slice_new(const struct graph *graph)
         if (!builtin_is_collective(node->builtin))
             continue;
         list_push(&slice.barriers, node);
-        LIST_EACH (struct block *, controller, node->block->controllers)
-            set_add_block(&slice.deciders, controller);
         for (unsigned i = builtin_first_shared_argument(node->value);
              i < LLVMGetNumArgOperands(node->value); i++)
             set_add_node(&slice.nodes, graph_node(graph, LLVMGetOperand(node->value, i)));
     }
-    LIST_EACH (const struct block *, block, slice.deciders.members)
-        LIST_EACH (struct block *, controller, block->controllers)
-            set_add_block(&slice.deciders, controller);
-
+    slice_find_deciders(&slice, NULL, &slice.deciders);
     add_branches(&slice.nodes, &slice.deciders.members);
     if (slice.nodes.members.count)
         gates_find(graph);

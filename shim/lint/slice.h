@@ -14,6 +14,8 @@ struct slice {
 
 /* Also finds the gates of the graph, unless the slice is empty. */
 struct slice slice_new(const struct graph *graph);
+/* Finds the deciders of the barriers in blocks that are not `dead`, which may be NULL. */
+void slice_find_deciders(const struct slice *slice, const bool *dead, struct set *deciders);
 void slice_free(struct slice *slice);
 
 #endif
