@@ -1,5 +1,5 @@
 # The tests and the linters. Each folder's build.mk adds its programs to TEST_PROGRAMS.
-TEST_CPPFLAGS := -D_GNU_SOURCE -Itests -DCL_TARGET_OPENCL_VERSION=300 \
+TEST_CPPFLAGS := -D_GNU_SOURCE -Itests -DCL_TARGET_OPENCL_VERSION=300 -DCL_ENABLE_BETA_EXTENSIONS \
 	$(foreach v,1_0 1_1 1_2 2_0 2_2,-DCL_USE_DEPRECATED_OPENCL_$v_APIS)
 TEST_CC = mkdir -p $(@D) && \
 	$(CC) -std=c11 -pthread $(TEST_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(LDFLAGS)

@@ -6,7 +6,7 @@ import pytest
 
 from expected import PROGRAM, SCENARIOS
 from explain import FAULTY, PLACES, place, steady
-from harness import BUILD, REAL_DRIVERS, run, start
+from harness import BUILD, REAL_DRIVERS, offered, run, start
 
 EAGER = {"SIM_AS": "eager"}
 
@@ -99,7 +99,7 @@ def test_the_same_on_every_driver_whatever_the_timer_does(name):
     expected = fingerprints(mode="check", env=EAGER)
     assert not (name.startswith("correct_") and expected)
     assert fingerprints(mode="eager") == fingerprints(env={"SIM_LAG_MS": 5}) == expected
-    for driver in "sim", *REAL_DRIVERS:
+    for driver in filter(offered, ["sim", *REAL_DRIVERS]):
         assert fingerprints(driver=driver, delay_ms=1) == expected, driver
 
 

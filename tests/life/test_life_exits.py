@@ -44,6 +44,9 @@ def test_timer_stops_before_exit_handlers(way):
 @pytest.mark.parametrize("driver", ["sim", "rusticl"])
 def test_exit_handler_is_still_cured(driver):
     result = life("work_at_exit", driver=driver)
+    panic = "Thread Local Storage value during or after destruction"
+    if panic in result.err and panic in life("work_at_exit", driver=driver, preload=False).err:
+        pytest.skip("this Rusticl panics by itself when an exit handler creates a queue")
     assert (result.status, result.out) == (0, "done\ntoured\n"), result.err
 
 

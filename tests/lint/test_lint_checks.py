@@ -7,11 +7,10 @@ poll behind it.
 import functools
 import json
 import re
-import shutil
 from pathlib import Path
 
 import pytest
-from harness import require, run
+from harness import require_driver, run
 from linting import lint
 
 KERNELS = Path(__file__).resolve().parent / "kernels"
@@ -101,6 +100,6 @@ def run_on_oclgrind(path, kernel, folder):
 
 @pytest.mark.parametrize("path, kernel", BARRIER_CASES)
 def test_oclgrind_agrees(path, kernel, tmp_path):
-    require(shutil.which("oclgrind-kernel"), "oclgrind")
+    require_driver("oclgrind")
     assert "Work-group divergence detected" in run_on_oclgrind(path, kernel, tmp_path)
     assert run_on_oclgrind(path, kernel + "_fixed", tmp_path) == ""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ICDS, LIBRARY, require, run
+from harness import ICDS, LIBRARY, require, require_driver, run
 from ways import (HERE, SONAME, STANDALONE, WAYS, assert_active, cured, hangs,
                   hangs_until_preloaded, reported, system_loader)
 
@@ -113,6 +113,7 @@ def test_driver_used_under_its_own_name(tmp_path):
 
 def test_second_implementation_is_left_alone_with_a_warning():
     """The first one's functions must never be given its handles."""
+    require_driver("oclgrind")
     result = reported([WAYS / "opening", OCLGRIND, SONAME], driver="pocl")
     assert (result.status, result.out) == (0, "waiting\nright\n" * 2), result.err
     [warning] = result.messages("warning")
