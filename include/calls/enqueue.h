@@ -41,75 +41,69 @@ const union api *enqueue_begin(struct thread *self, struct enqueue *enqueue,
                                struct enqueue_state *state);
 void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_int error);
 
-void enqueue_activate(struct queue *queue);
-
-/* Locked: memory has run out. */
-void enqueue_lost_event_and_unlock(void);
-
-/* The queue's record, if this call can take the fast path: no lock, and no memory shared with other
- * queues unless it returns an event. Then enqueue_count is all that it needs. */
-INLINE struct queue *enqueue_fast_queue(const struct thread *self, const struct enqueue *enqueue)
+/* Whether this call can take the fast path: no lock, and no memory shared with other queues unless
+ * it returns an event. If so, *queue is its record. */
+INLINE bool enqueue_is_plain(const struct thread *self, const struct enqueue *enqueue,
+                             struct queue **queue)
 {
     if (enqueue->wait_count || enqueue->semaphores.count ||
         (enqueue->blocking && *enqueue->blocking))
-        return NULL;
-    struct queue *queue = self->queues[0];
-    if (!LIKELY(PEEK(queue->fast_handle) == enqueue->handle)) {
-        queue = self->queues[1];
-        if (PEEK(queue->fast_handle) != enqueue->handle)
-            return NULL;
-    }
-    if (!queue)
-        __builtin_unreachable();
-    return queue;
+        return false;
+    *queue = self->queues[0];
+    if (LIKELY(PEEK((*queue)->fast_handle) == enqueue->handle))
+        return true;
+    *queue = self->queues[1];
+    return PEEK((*queue)->fast_handle) == enqueue->handle;
 }
 
-INLINE void enqueue_describe(struct need *need, struct queue *queue, position pos,
-                             const struct enqueue *enqueue)
+INLINE void enqueue_describe(struct event *event, struct queue *queue, position pos,
+                             struct command command)
 {
-    need->queue = queue;
-    need->pos = pos;
-    need->launches = count_launches(queue, pos);
-    need->command = (struct command){&api_rows[enqueue->call], enqueue->site, enqueue->kernel};
+    event->need.queue = queue;
+    event->need.pos = pos;
+    event->need.launches = count_launches(queue, pos);
+    event->need.command = command;
 }
 
-/* Locked. Returns false when memory has run out. */
-INLINE bool enqueue_name(cl_event handle, struct queue *queue, position pos,
-                         const struct enqueue *enqueue)
+/* The fast path makes no call of its own before the driver's, so that the arguments stay in their
+ * registers. What is rare is left in the thread's record for these two. */
+void enqueue_end_unusual(struct thread *self, struct queue *queue, position before,
+                         position expected);
+cl_int enqueue_end_event(struct thread *self, struct queue *queue, position pos, cl_event event,
+                         const struct api_row *call);
+
+/* Returns the count that the queue should still have after the call; or NEVER, for a launch that is
+ * unlike the queue's last. */
+INLINE position enqueue_begin_fast(struct thread *self, const struct queue *queue,
+                                   const struct enqueue *enqueue)
 {
-    struct event *event = event_claim(handle);
-    if (LIKELY(event))
-        enqueue_describe(&event->need, queue, pos, enqueue);
-    return event;
+    const struct range *range = &enqueue->range;
+    position before = PEEK(queue->count.enqueued);
+    self->launch.kernel = enqueue->kernel;
+    if (enqueue->kind != KIND_LAUNCH ||
+        LIKELY(PEEK(queue->launches.signature) ==
+               launch_signature(enqueue->kernel, enqueue->site, range)))
+        return before;
+    self->launch.range = (struct range){range->dims, NULL, range->global, range->local};
+    self->launch.before = before;
+    return NEVER;
 }
 
-/* The driver has accepted a command. `before` is the queue's count from before it was called. */
-INLINE position enqueue_count(struct queue *queue, const struct enqueue *enqueue, position before)
+INLINE cl_int enqueue_end_fast(struct thread *self, struct queue *queue,
+                               const struct enqueue *enqueue, position expected)
 {
-    position pos = count_command(queue, enqueue->kind == KIND_LAUNCH, before);
-    if (enqueue->kind == KIND_LAUNCH &&
-        !LIKELY(launches_continue_run(&queue->launches, enqueue->kernel, enqueue->site,
-                                      &enqueue->range))) {
-        struct range range = enqueue->range;
-        launches_begin_run(&queue->launches, count_launches(queue, pos),
-                           PEEK(queue->demand.finished_launches), enqueue->kernel, enqueue->site,
-                           &range);
-    }
-    if (!LIKELY(queue->demand.active))
-        enqueue_activate(queue);
-    return pos;
-}
-
-INLINE void enqueue_end_fast(struct queue *queue, const struct enqueue *enqueue, position before)
-{
-    position pos = enqueue_count(queue, enqueue, before);
+    position before = count_next(queue, enqueue->kind == KIND_LAUNCH);
+    if (!LIKELY(before == expected && queue->demand.active))
+        enqueue_end_unusual(self, queue, before, expected);
     if (!*enqueue->event)
-        return;
-    lock();
-    if (LIKELY(enqueue_name(**enqueue->event, queue, pos, enqueue)))
-        unlock();
-    else
-        enqueue_lost_event_and_unlock();
+        return CL_SUCCESS;
+    const struct api_row *call = &api_rows[enqueue->call];
+    struct event *own = event_claim_own(self, **enqueue->event);
+    if (!own)
+        return enqueue_end_event(self, queue, before + 1, **enqueue->event, call);
+    enqueue_describe(own, queue, before + 1,
+                     (struct command){call, PEEK(self->caller), self->launch.kernel});
+    return CL_SUCCESS;
 }
 
 #endif

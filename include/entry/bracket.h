@@ -11,11 +11,19 @@ struct bracket {
     struct thread fallback;
 };
 
-/* The thread's record, if it is between calls and none of these detours applies. */
-INLINE struct thread *bracket_ready(unsigned detours)
+/* Whether the thread has a record and is between calls, and none of these detours applies. */
+INLINE bool bracket_is_ready(const struct thread *self, unsigned detours)
 {
-    struct thread *self = thread_self;
-    return LIKELY(!(PEEK(thread_detours) & detours) && !PEEK(self->call)) ? self : NULL;
+    return LIKELY(!((PEEK(thread_detours) & detours) | (uintptr_t)PEEK(self->call)));
+}
+
+/* The same for a command. No finding can name a launch that returns no event. */
+INLINE bool bracket_is_ready_to_enqueue(const struct thread *self, unsigned detours,
+                                        enum call_kind kind, const cl_event *event)
+{
+    return bracket_is_ready(self, detours) ||
+           (kind == KIND_LAUNCH && !event && PEEK(self->skips_audit) &&
+            bracket_is_ready(self, detours & ~(unsigned)DETOUR_AUDITS));
 }
 
 struct thread *bracket_detour(struct bracket *bracket, const struct api_row *call,
@@ -26,9 +34,10 @@ void bracket_close(struct bracket *bracket);
 INLINE struct thread *bracket_begin(struct bracket *bracket, const struct api_row *call,
                                     const void *caller, const void *object, struct anchor anchor)
 {
-    struct thread *self = bracket_ready(~(unsigned)DETOUR_LAYERED);
+    struct thread *self = thread_self;
     bracket->pushed = false;
-    if (!self && !(self = bracket_detour(bracket, call, caller, object)))
+    if (!bracket_is_ready(self, ~(unsigned)DETOUR_LAYERED) &&
+        !(self = bracket_detour(bracket, call, caller, object)))
         return NULL;
     if (call->kind == KIND_QUERY)
         self->same_object = PEEK(self->object) == object;

@@ -7,12 +7,20 @@
 /* Nothing is known of the order of the commands so far. */
 void count_unordered(struct queue *queue);
 
-/* Returns the command's position. `before` is the queue's count from before the driver's call. */
-INLINE position count_command(struct queue *queue, bool is_launch, position before)
+/* Counts a command. Returns the count as it was. */
+INLINE position count_next(struct queue *queue, bool is_launch)
 {
-    position pos = ++queue->count.enqueued;
+    position before = queue->count.enqueued++;
     if (!is_launch)
         queue->count.others++;
+    return before;
+}
+
+/* Counts a command, and returns its position. `before` is the count from before the driver's call.
+ */
+INLINE position count_command(struct queue *queue, bool is_launch, position before)
+{
+    position pos = count_next(queue, is_launch) + 1;
     if (!LIKELY(pos == before + 1))
         count_unordered(queue);
     return pos;

@@ -1,7 +1,7 @@
 /* Event records, by handle. There is one table, with one rule:
  *
  *   A record stays until the driver reuses its handle, or until it is the oldest of EVENTS_KEPT.
- *   Only a user event that the program can still set is never too old.
+ *   Only a thread's last event, and a user event that can still be set, are never too old.
  *
  * So a release costs nothing, and a program that leaks its events takes no more memory than one
  * that does not. An event that has left is not lost: the driver can name its queue, and
@@ -9,13 +9,14 @@
 #ifndef CLAUTOFLUSH_MODEL_EVENT_H
 #define CLAUTOFLUSH_MODEL_EVENT_H
 
-#include "model/queue.h"
+#include "model/thread.h"
 
 #define EVENTS_KEPT 8192
 
 struct event {
     cl_event handle;
     struct need need;
+    struct thread *owner; /* the thread whose last event it is */
 
     /* What the program has done with it. All is zero for a new event. */
     struct usage {
@@ -56,20 +57,22 @@ static inline bool event_references_matter(void)
 /* Makes them matter from now on. It needs no lock. */
 void events_count_references(void);
 
-extern HIDDEN struct event *event_latest;
-
-struct event *event_claim_any(cl_event handle);
-
 /* A record for a new event, whose need the caller fills in; or NULL. It replaces what the handle
- * meant before. Drivers reuse handles at once, so the latest record is tried first. */
-INLINE struct event *event_claim(cl_event handle)
+ * meant before, and becomes the calling thread's own. */
+struct event *event_claim(cl_event handle);
+
+/* The same without the lock, or NULL. Drivers reuse handles at once, so a new event often has that
+ * of the thread's last. No other thread can be using that record: the handle is not theirs yet, and
+ * a thread's own record does not grow old. */
+INLINE struct event *event_claim_own(const struct thread *self, cl_event handle)
 {
-    struct event *event = event_latest;
-    if (!LIKELY(event->handle == handle))
-        return event_claim_any(handle);
-    event->usage = (struct usage){0};
-    return event;
+    if (PEEK(self->own_handle) != handle)
+        return NULL;
+    self->own_event->usage = (struct usage){0};
+    return self->own_event;
 }
+
+void event_disown(struct thread *thread);
 
 struct event *event_lookup(cl_event handle);
 struct event *event_next(const struct event *event); /* from NULL to NULL */

@@ -15,7 +15,7 @@ struct range {
 
 struct run {
     _Atomic(cl_kernel) kernel;
-    _Atomic uint64_t tag;
+    _Atomic uintptr_t shape; /* its signature, with the kernel's tag for its handle */
     _Atomic call_site site;
     _Atomic cl_uint dims;
     _Atomic size_t global[3], local[3]; /* 0 where the program gave none */
@@ -25,6 +25,7 @@ struct run {
 #define RUNS_KEPT 16
 
 struct launches {
+    _Atomic uintptr_t signature; /* of the latest launch */
     _Atomic(struct run *) current;
     atomic_uint oldest_next, newest_next;
 
@@ -32,36 +33,34 @@ struct launches {
     struct run runs[2 * RUNS_KEPT];
 };
 
+struct queue;
+
 /* Kernels with the same tag are one kernel, created several times. */
 void launches_tag_kernel(cl_kernel kernel, uint64_t tag);
 
 void launches_init(struct launches *launches);
 
-/* Begins a run at launch `number`, unless only the kernel's handle is new. The launches up to
- * `finished` are of no more interest. */
-void launches_begin_run(struct launches *launches, uint64_t number, uint64_t finished,
-                        cl_kernel kernel, call_site site, const struct range *range);
+/* The launch at `pos` is unlike the one before. This begins a run, unless only the kernel's handle
+ * is new. */
+void launches_begin_run(struct queue *queue, position pos, cl_kernel kernel, call_site site,
+                        const struct range *range);
 
-INLINE bool run_has_size(const struct run *run, const struct range *range, unsigned dim)
+INLINE uintptr_t signature_add(uintptr_t signature, const size_t *sizes, unsigned dim)
 {
-    return PEEK(run->global[dim]) == (range->global ? range->global[dim] : 0) &&
-           PEEK(run->local[dim]) == (range->local ? range->local[dim] : 0);
+    signature *= 0x5bd1e995;
+    return sizes ? signature + sizes[dim] : signature;
 }
 
-INLINE bool run_has_shape(const struct run *run, call_site site, const struct range *range)
+/* A hash, since one comparison is quicker than nine. A collision would only merge two lines of a
+ * report. */
+INLINE uintptr_t launch_signature(cl_kernel kernel, call_site site, const struct range *range)
 {
-    if (PEEK(run->site) != site || PEEK(run->dims) != range->dims)
-        return false;
-    return run_has_size(run, range, 0) &&
-           (LIKELY(range->dims < 2) ||
-            (run_has_size(run, range, 1) && (range->dims < 3 || run_has_size(run, range, 2))));
-}
-
-INLINE bool launches_continue_run(const struct launches *launches, cl_kernel kernel, call_site site,
-                                  const struct range *range)
-{
-    const struct run *run = PEEK(launches->current);
-    return PEEK(run->kernel) == kernel && run_has_shape(run, site, range);
+    uintptr_t signature = (uintptr_t)kernel * 0x1b873593 + (uintptr_t)site;
+    if (LIKELY(range->dims == 1))
+        return signature_add(signature_add(signature, range->global, 0), range->local, 0);
+    for (unsigned dim = 0; dim < range->dims && range->dims <= 3; dim++)
+        signature = signature_add(signature_add(signature, range->global, dim), range->local, dim);
+    return signature;
 }
 
 #endif

@@ -108,9 +108,11 @@ struct timing {
 };
 
 struct queue {
+    _Alignas(64) struct count count;
+
     /* The fast path runs only if this equals the caller's handle. To turn it off, we store a value
      * that no handle can have. */
-    _Alignas(64) _Atomic(void *) fast_handle;
+    _Atomic(void *) fast_handle;
     _Atomic(cl_command_queue) handle; /* NULL once released */
     const union api *api;
     struct driver *driver;
@@ -119,7 +121,6 @@ struct queue {
     atomic_bool out_of_order;
     bool spare;
 
-    struct count count;
     struct demand demand;
     struct launches launches;
     struct edges edges;

@@ -8,6 +8,7 @@
 #include "model/queue.h"
 
 #define QUEUE_CACHE 4
+#define NO_EVENT ((cl_event)&thread_nobody)
 #define MAX_WAIT_NEEDS 256
 
 /* hangs/watch.c: how long something has been seen to last. */
@@ -37,6 +38,20 @@ struct thread {
     _Atomic(const void *) anchor[3], anchored_caller;
 
     struct queue *queues[QUEUE_CACHE]; /* those that it used last; never NULL */
+
+    /* calls/enqueue.h: what the fast path keeps across the driver's call. */
+    struct {
+        cl_kernel kernel;
+        struct range range;
+        position before;
+    } launch;
+
+    /* model/event.c: its last event. */
+    _Atomic(cl_event) own_handle;
+    struct event *own_event;
+
+    /* Its last call was a launch, which left the auditors nothing to learn from another. */
+    atomic_bool skips_audit;
 
     pid_t id;
     bool listed;
@@ -79,8 +94,9 @@ enum detour {
     DETOUR_OFF = 1 << 1,
     DETOUR_LAYERED = 1 << 2, /* the exports are to leave it to the layer */
     DETOUR_FORKING = 1 << 3,
-    DETOUR_DOZING = 1 << 4,    /* the watch must be woken */
-    DETOUR_OBSERVING = 1 << 5, /* an option wants to see every call */
+    DETOUR_DOZING = 1 << 4, /* the watch must be woken */
+    DETOUR_TRACE = 1 << 5,
+    DETOUR_AUDITS = 1 << 6,
 };
 
 extern HIDDEN atomic_uint thread_detours;

@@ -9,16 +9,52 @@
 #include "kernels/kernels.h"
 #include "model/edges.h"
 
-void enqueue_activate(struct queue *queue)
+static void activate(struct queue *queue)
 {
+    if (LIKELY(queue->demand.active))
+        return;
     lock();
     timer_activate(queue);
     unlock();
 }
 
-void enqueue_lost_event_and_unlock(void)
+/* Locked. Returns false when memory has run out. */
+INLINE bool name_command(cl_event handle, struct queue *queue, position pos, struct command command)
 {
-    flush_and_unlock();
+    struct event *event = event_claim(handle);
+    if (LIKELY(event))
+        enqueue_describe(event, queue, pos, command);
+    return event;
+}
+
+void enqueue_end_unusual(struct thread *self, struct queue *queue, position before,
+                         position expected)
+{
+    if (expected == NEVER) {
+        launches_begin_run(queue, before + 1, self->launch.kernel, PEEK(self->caller),
+                           &self->launch.range);
+        expected = self->launch.before;
+    }
+    if (before != expected)
+        count_unordered(queue);
+    activate(queue);
+}
+
+cl_int enqueue_end_event(struct thread *self, struct queue *queue, position pos, cl_event event,
+                         const struct api_row *call)
+{
+    lock();
+    if (LIKELY(name_command(event, queue, pos,
+                            (struct command){call, PEEK(self->caller), self->launch.kernel})))
+        unlock();
+    else
+        flush_and_unlock();
+    return CL_SUCCESS;
+}
+
+static struct command command_of(const struct enqueue *enqueue)
+{
+    return (struct command){&api_rows[enqueue->call], enqueue->site, enqueue->kernel};
 }
 
 /* Nothing will follow the dependencies of a queue that we have no record of, so do it now. */
@@ -67,7 +103,7 @@ static void audit_begin(const struct enqueue *enqueue, struct enqueue_state *sta
 static void begin_with_records(const struct enqueue *enqueue, struct enqueue_state *state)
 {
     struct queue *queue = state->queue;
-    struct command command = {&api_rows[enqueue->call], enqueue->site, enqueue->kernel};
+    struct command command = command_of(enqueue);
     events_recall(enqueue->wait_count, enqueue->wait_list);
     lock();
     struct addition added = edges_add(queue, enqueue->wait_count, enqueue->wait_list, &command);
@@ -134,13 +170,12 @@ static void end_refused(const struct enqueue *enqueue, struct enqueue_state *sta
 /* A semaphore's record is an event's, under the semaphore's handle: the latest signal. */
 static void audit_end(const struct enqueue *enqueue, struct enqueue_state *state, position pos)
 {
-    struct need need = {NULL};
-    enqueue_describe(&need, state->queue, pos, enqueue);
+    struct need need = {state->queue, NULL, pos, 0, command_of(enqueue)};
     audit_enqueued(&need, state->inputs, enqueue->wait_count);
     for (cl_uint i = 0; enqueue->kind == KIND_SIGNAL && enqueue->semaphores.handles &&
                         i < enqueue->semaphores.count;
          i++)
-        enqueue_name(enqueue->semaphores.handles[i], state->queue, pos, enqueue);
+        name_command(enqueue->semaphores.handles[i], state->queue, pos, need.command);
 }
 
 /* Others wait for a signal, or for what a command buffer holds, in ways that no event shows. */
@@ -164,7 +199,12 @@ void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_
         return;
     }
 
-    position pos = enqueue_count(queue, enqueue, state->before);
+    position pos = count_command(queue, enqueue->kind == KIND_LAUNCH, state->before);
+    if (enqueue->kind == KIND_LAUNCH &&
+        PEEK(queue->launches.signature) !=
+            launch_signature(enqueue->kernel, enqueue->site, &enqueue->range))
+        launches_begin_run(queue, pos, enqueue->kernel, enqueue->site, &enqueue->range);
+    activate(queue);
     cl_event *event = *enqueue->event;
     if (state->waits_itself) {
         /* As in the driver's own blocking call, a failure from here on is not reported. */
@@ -179,7 +219,7 @@ void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_
         return;
 
     lock();
-    if (event && !enqueue_name(*event, queue, pos, enqueue))
+    if (event && !name_command(*event, queue, pos, command_of(enqueue)))
         at_once = true;
     if (options.audits)
         audit_end(enqueue, state, pos);

@@ -58,8 +58,8 @@ static void add(cl_command_queue handle, struct driver *driver, cl_context conte
                                     properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     if (queue && options.audits && !audit_queue_created(queue))
         queue_retire(queue);
-    else if (queue && (options.mode != MODE_FIX || options.audits || options.kernel_dir ||
-                       out_of_memory || driver->operations.after_enqueue))
+    else if (queue && (options.mode == MODE_EAGER || options.kernel_dir || out_of_memory ||
+                       driver->operations.after_enqueue))
         queue_leave_fast_path(queue);
 }
 

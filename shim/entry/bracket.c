@@ -55,7 +55,8 @@ struct thread *bracket_detour(struct bracket *bracket, const struct api_row *cal
         watch_wake();
         unlock();
     }
-    if (options.log == LOG_TRACE)
+    POKE(self->skips_audit, call->kind == KIND_LAUNCH);
+    if (detours & DETOUR_TRACE)
         trace(call, object);
     if (options.mode == MODE_CHECK)
         audit_call(self, call);

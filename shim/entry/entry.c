@@ -87,19 +87,17 @@ static struct driver *driver_of_other(UNUSED const void *object)
     INLINE bool fast_##name(unsigned detours, cl_int *result, const void *caller, LIST params)     \
     {                                                                                              \
         const struct enqueue enqueue = DESCRIBE(name, kind, __VA_ARGS__);                          \
-        struct thread *self = bracket_ready(detours);                                              \
-        struct queue *record = self ? enqueue_fast_queue(self, &enqueue) : NULL;                   \
-        if (!LIKELY(record))                                                                       \
+        struct thread *self = thread_self;                                                         \
+        struct queue *record;                                                                      \
+        if (!bracket_is_ready_to_enqueue(self, detours, KIND_##kind, event) ||                     \
+            !enqueue_is_plain(self, &enqueue, &record))                                            \
             return false;                                                                          \
         thread_note_call(self, &api_rows[API_##name], caller, queue);                              \
-        position before = PEEK(record->count.enqueued);                                            \
-        cl_int error = record->api->name args;                                                     \
+        position expected = enqueue_begin_fast(self, record, &enqueue);                            \
+        *result = record->api->name args;                                                          \
         thread_note_return(self);                                                                  \
-        *result = error;                                                                           \
-        if (LIKELY(error == CL_SUCCESS)) {                                                         \
-            enqueue_end_fast(record, &enqueue, before);                                            \
-            *result = CL_SUCCESS;                                                                  \
-        }                                                                                          \
+        if (LIKELY(*result == CL_SUCCESS))                                                         \
+            *result = enqueue_end_fast(self, record, &enqueue, expected);                          \
         return true;                                                                               \
     }                                                                                              \
     ENTRIES_##linkage(cl_int, name, params, args)
@@ -132,8 +130,8 @@ static struct driver *driver_of_other(UNUSED const void *object)
     SLOW_PATH(cl_int, name, params, args, result = on_##name(self, LIST args))                     \
     INLINE bool fast_##name(unsigned detours, cl_int *result, const void *caller, LIST params)     \
     {                                                                                              \
-        struct thread *self = bracket_ready(detours);                                              \
-        if (!LIKELY(self && !(matters)))                                                           \
+        struct thread *self = thread_self;                                                         \
+        if (!bracket_is_ready(self, detours) || !LIKELY(!(matters)))                               \
             return false;                                                                          \
         thread_note_call(self, &api_rows[API_##name], caller, OBJECT(args));                       \
         *result = real.name args;                                                                  \

@@ -112,8 +112,10 @@ static void start(void)
     if (options.mode == MODE_OFF) {
         thread_detours |= DETOUR_OFF;
     } else {
-        if (options.mode == MODE_CHECK || options.log == LOG_TRACE)
-            thread_detours |= DETOUR_OBSERVING;
+        if (options.log == LOG_TRACE)
+            thread_detours |= DETOUR_TRACE;
+        if (options.audits)
+            thread_detours |= DETOUR_AUDITS;
         if (options.audits && options.inserts)
             events_count_references();
         watch_start();

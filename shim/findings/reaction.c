@@ -72,6 +72,7 @@ void reaction_sample(void)
 {
     for (struct thread *thread = threads; thread; thread = thread->next) {
         struct vigil *vigil = &thread->vigil;
+        POKE(thread->skips_audit, false);
         if (vigil->has_clock && !thread->in_callback)
             *vigil =
                 (struct vigil){true, vigil->clock, thread->calls, thread->queries, cpu_ns(vigil),
@@ -101,6 +102,7 @@ void reaction_expect(struct charge *more, struct sites sites)
     expecting = charges;
     for (struct thread *thread = threads; thread && !follows; thread = thread->next) {
         struct vigil *vigil = &thread->vigil;
+        POKE(thread->skips_audit, false);
         if (vigil->state == VIGIL_NONE || vigil->calls != thread->calls) {
             vigil->state = VIGIL_NONE;
             continue;

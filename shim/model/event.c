@@ -8,9 +8,6 @@ atomic_uint user_events_unset, event_reference_users;
 unsigned user_events_created;
 atomic_bool user_events_failed, events_missing, events_from_unknown_calls;
 
-static struct event none = {.handle = (cl_event)&none};
-struct event *event_latest = &none; /* never a user event's */
-
 static struct event *events; /* oldest first */
 
 void user_event_free(struct user_event *user)
@@ -25,9 +22,8 @@ void events_count_references(void)
 
 struct event *event_lookup(cl_event handle)
 {
-    struct event *event = event_latest;
-    if (event->handle != handle)
-        HASH_FIND_PTR(events, &handle, event);
+    struct event *event;
+    HASH_FIND_PTR(events, &handle, event);
     return event;
 }
 
@@ -36,10 +32,18 @@ struct event *event_next(const struct event *event)
     return event ? event->hh.next : events;
 }
 
+/* `own_event` stays, since the thread may be reading it. */
+void event_disown(struct thread *thread)
+{
+    if (PEEK(thread->own_handle) != NO_EVENT)
+        thread->own_event->owner = NULL;
+    POKE(thread->own_handle, NO_EVENT);
+}
+
 static void take_out(struct event *event)
 {
-    if (event == event_latest)
-        event_latest = &none;
+    if (event->owner)
+        event_disown(event->owner);
     HASH_DEL(events, event);
 }
 
@@ -49,6 +53,10 @@ static bool put_in(struct event *event)
     if (HASH_ADDED(event))
         return true;
     out_of_memory = true;
+    if (event->owner) { /* which may be writing to it */
+        event_disown(event->owner);
+        return false;
+    }
     user_event_drop(event->need.user);
     deallocate(event);
     return false;
@@ -77,15 +85,16 @@ static void note_forgotten(const struct event *event)
  * back, and leaves only if it comes round again untouched. */
 static struct event *evict(void)
 {
-    while (events) {
+    for (unsigned tries = 2 * HASH_COUNT(events); events && tries; tries--) {
         struct event *event = events;
         const struct user_event *user = event->need.user;
-        take_out(event);
-        if (event->usage.aging && !(user && !user->set && user->references)) {
+        HASH_DEL(events, event);
+        if (!event->owner && event->usage.aging && !(user && !user->set && user->references)) {
             note_forgotten(event);
             return event;
         }
-        event->usage.aging = true;
+        if (!event->owner)
+            event->usage.aging = true;
         put_in(event);
     }
     return NULL;
@@ -101,23 +110,38 @@ static struct event *insert(cl_event handle)
     else if (!(event = allocate(sizeof *event)))
         return NULL;
     event->handle = handle;
+    event->owner = NULL;
     event->need.user = NULL;
     event->usage = (struct usage){.aging = true};
     return put_in(event) ? event : NULL;
 }
 
-struct event *event_claim_any(cl_event handle)
+static struct event *claim(cl_event handle)
 {
-    struct event *event;
-    HASH_FIND_PTR(events, &handle, event);
+    struct event *event = event_lookup(handle);
     if (event) {
+        if (event->owner)
+            event_disown(event->owner);
         user_event_drop(event->need.user);
         event->need.user = NULL;
         event->usage = (struct usage){0};
     } else if (!(event = insert(handle))) {
         return NULL;
     }
-    return event_latest = event;
+    return event;
+}
+
+struct event *event_claim(cl_event handle)
+{
+    struct thread *self = thread_self;
+    struct event *event = claim(handle);
+    if (event) {
+        event_disown(self);
+        event->owner = self;
+        self->own_event = event;
+        POKE(self->own_handle, handle);
+    }
+    return event;
 }
 
 void event_recall(cl_event handle, struct queue *queue)
@@ -129,7 +153,7 @@ void event_recall(cl_event handle, struct queue *queue)
     }
     if (events_from_unknown_calls || handle != queue->forgotten.handle)
         need.command = (struct command){&api_unknown, NULL, NULL};
-    struct event *event = need.queue ? event_claim(handle) : NULL;
+    struct event *event = need.queue ? claim(handle) : NULL;
     if (event)
         event->need = need;
 }
@@ -143,9 +167,12 @@ void events_expect_unknown_calls(void)
     events_missing = true;
     events_count_references();
     struct event *event, *next;
-    HASH_ITER (hh, events, event, next)
-        if (!event->need.user)
+    HASH_ITER (hh, events, event, next) {
+        if (event->owner)
+            take_out(event); /* and not freed, since its owner may be writing to it */
+        else if (!event->need.user)
             event_forget(event->handle);
+    }
 }
 
 bool event_count_reference(struct event *event, int change)
@@ -161,8 +188,7 @@ void user_event_add(cl_event handle, cl_context context, call_site site)
     user_events_unset++;
     event_reference_users++;
     user_events_created++;
-    struct event *event = event_claim(handle);
-    event_latest = &none;
+    struct event *event = claim(handle);
     struct user_event *user = event ? allocate(sizeof *user) : NULL;
     if (!user) {
         event_forget(handle);

@@ -1,11 +1,11 @@
 #include "model/launches.h"
 
-#include "base/table.h"
+#include "model/count.h"
 
 /* The latest kernels. One that another has displaced only makes for shorter runs. */
 static struct tagged {
     _Atomic(cl_kernel) kernel;
-    _Atomic uint64_t tag;
+    _Atomic uintptr_t tag;
 } tagged[256];
 
 static struct tagged *slot_of(cl_kernel kernel)
@@ -16,15 +16,15 @@ static struct tagged *slot_of(cl_kernel kernel)
 void launches_tag_kernel(cl_kernel kernel, uint64_t tag)
 {
     POKE(slot_of(kernel)->kernel, kernel);
-    POKE(slot_of(kernel)->tag, tag);
+    POKE(slot_of(kernel)->tag, (uintptr_t)tag);
 }
 
 void launches_init(struct launches *launches)
 {
+    POKE(launches->signature, 0);
     POKE(launches->current, &launches->runs[COUNT(launches->runs) - 1]);
     for (struct run *run = launches->runs; run < launches->runs + COUNT(launches->runs); run++) {
-        POKE(run->kernel, NULL);
-        POKE(run->site, NULL);
+        POKE(run->shape, 0);
         POKE(run->first, 0);
         POKE(run->last, 0);
     }
@@ -42,23 +42,28 @@ static struct run *next_run(struct launches *launches, uint64_t finished)
     return &launches->runs[RUNS_KEPT + index];
 }
 
-void launches_begin_run(struct launches *launches, uint64_t number, uint64_t finished,
-                        cl_kernel kernel, call_site site, const struct range *range)
+void launches_begin_run(struct queue *queue, position pos, cl_kernel kernel, call_site site,
+                        const struct range *range)
 {
+    struct launches *launches = &queue->launches;
+    POKE(launches->signature, launch_signature(kernel, site, range));
     const struct tagged *slot = slot_of(kernel);
-    uint64_t tag = PEEK(slot->kernel) == kernel ? PEEK(slot->tag) : 0;
+    uintptr_t tag = PEEK(slot->kernel) == kernel ? PEEK(slot->tag) : (uintptr_t)kernel;
+    uintptr_t shape = launch_signature((cl_kernel)tag, site, range);
     struct run *run = PEEK(launches->current);
-    if (tag && tag == PEEK(run->tag) && run_has_shape(run, site, range)) {
+    if (shape == PEEK(run->shape)) {
         POKE(run->kernel, kernel);
         return;
     }
+
+    uint64_t number = count_launches(queue, pos);
     POKE(run->last, number - 1);
-    run = next_run(launches, finished);
-    POKE(run->tag, tag);
+    run = next_run(launches, PEEK(queue->demand.finished_launches));
+    POKE(run->shape, shape);
     POKE(run->kernel, kernel);
     POKE(run->site, site);
     POKE(run->dims, range->dims);
-    for (unsigned dim = 0; dim == 0 || (dim < range->dims && dim < 3); dim++) {
+    for (unsigned dim = 0; dim < range->dims && dim < 3; dim++) {
         POKE(run->global[dim], range->global ? range->global[dim] : 0);
         POKE(run->local[dim], range->local ? range->local[dim] : 0);
     }

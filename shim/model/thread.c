@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "model/event.h"
 #include "model/gate.h"
 
 #define EMPTY_CACHE                                                                                \
@@ -32,7 +33,7 @@ void threads_lose_main(void)
 
 static void initialise(struct thread *thread)
 {
-    *thread = (struct thread){.queues = EMPTY_CACHE, .wait = {.room = 1}};
+    *thread = (struct thread){.queues = EMPTY_CACHE, .own_handle = NO_EVENT, .wait = {.room = 1}};
     thread->wait.needs = &thread->wait.first;
 }
 
@@ -65,6 +66,7 @@ void thread_pop(void)
 {
     struct thread *thread = thread_self;
     thread_self = thread->outer;
+    event_disown(thread);
     thread_wait_end(thread); /* in case it was cancelled there */
     if (thread->wait.needs != &thread->wait.first)
         deallocate(thread->wait.needs);

@@ -3,8 +3,6 @@
 A random program should get a finding if it deadlocks there bare, and only then. One that does
 either, as its threads happen to run, is counted apart.
 """
-import pytest
-
 from comparing import SOAK, compare
 
 
