@@ -14,13 +14,15 @@ enum finding_kind {
     FLUSHED_BY_TIMER,    /* a note at `info`, which is not a finding; it has no `needed_by` */
 };
 
-/* A kind's name in reports and in suppression files; NULL after the last kind. */
+#define FINDING_KINDS (FLUSHED_BY_TIMER + 1)
+
+/* A kind's name in reports and in suppression files. */
 static inline const char *finding_id(enum finding_kind kind)
 {
-    static const char *const ids[] = {"unflushed-dependency", "unflushed-poll",
-                                      "unflushed-callback", "unflushed-semaphore",
-                                      "flushed-by-timer"};
-    return (size_t)kind < COUNT(ids) ? ids[kind] : NULL;
+    static const char *const ids[FINDING_KINDS] = {"unflushed-dependency", "unflushed-poll",
+                                                   "unflushed-callback", "unflushed-semaphore",
+                                                   "flushed-by-timer"};
+    return ids[kind];
 }
 
 struct finding {

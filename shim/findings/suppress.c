@@ -41,7 +41,7 @@ static char *without_comment(char *line)
 
 static unsigned kinds_named(const char *id)
 {
-    for (enum finding_kind kind = 0; finding_id(kind); kind++)
+    for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++)
         if (!strcasecmp(id, finding_id(kind)))
             return 1U << kind;
     return strcmp(id, "*") ? 0 : ~0U;
