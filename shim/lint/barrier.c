@@ -28,8 +28,11 @@ static void keep(struct check *check, const struct divergence *divergence, struc
     const struct node *subject = graph_node(check->graph, cause.argument);
     cause.origin = divergence->facts[(subject ? subject : cause.node)->index].origin;
     const struct list *races = &divergence->facts[cause.origin->index].races;
-    if (races->count)
-        cause.store = ((const struct race *)races->items[races->count - 1])->store;
+    if (races->count) {
+        const struct race *race = races->items[races->count - 1];
+        cause.store = race->store;
+        cause.across_groups = race->across_groups;
+    }
     cause.launch = divergence->launch;
     if (!kept->certain && check->count < MAX_STUDIED)
         replay(check->graph, &check->slice, &cause, hint);

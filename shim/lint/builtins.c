@@ -133,6 +133,13 @@ long long builtin_step(LLVMValueRef atomic)
     return amount ? sign * (long long)(int)LLVMConstIntGetSExtValue(amount) : 0;
 }
 
+bool builtin_only_reads(LLVMValueRef value)
+{
+    bool can_be_idle = is_atomic(value, "add") || is_atomic(value, "sub") ||
+                       is_atomic(value, "or") || is_atomic(value, "xor");
+    return is_atomic(value, "load") || (can_be_idle && LLVMIsNull(LLVMGetOperand(value, 1)));
+}
+
 bool builtin_clears(LLVMValueRef value)
 {
     return (is_atomic(value, "xchg") || is_atomic(value, "exchange")) &&

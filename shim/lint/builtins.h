@@ -89,6 +89,8 @@ unsigned builtin_first_shared_argument(LLVMValueRef call);
 
 /* What a BUILTIN_ATOMIC_STEP adds, or 0 if that is no constant. */
 long long builtin_step(LLVMValueRef atomic);
+/* Whether it is an atomic that leaves its word as it is, such as an addition of 0. */
+bool builtin_only_reads(LLVMValueRef value);
 /* Whether a value is the result of an atomic exchange with 0. */
 bool builtin_clears(LLVMValueRef value);
 

@@ -10,6 +10,7 @@ struct cause {
     unsigned position;         /* of that argument, from 1 */
     const struct node *origin; /* the id, atomic or racing load that makes it differ */
     const struct node *store;  /* what that load races with */
+    bool across_groups;        /* that store is by another group */
     struct list barriers;      /* the nearest of those that a branch decides */
     const struct launch *launch;
 

@@ -115,7 +115,7 @@ static struct fact evaluate(const struct divergence *divergence, const struct no
     if (builtin_is_query(builtin) &&
         !divergence_differs(divergence, LLVMGetOperand(node->value, 0)))
         return (struct fact){.shape = shape_of_query(divergence->launch, node), .origin = node};
-    if (builtin_is_unpredictable(builtin))
+    if (builtin_is_unpredictable(builtin) && !memory_is_load(node))
         return (struct fact){.shape = shape_varying, .origin = node};
     if (builtin_is_collective(builtin))
         return (struct fact){.shape = shape_uniform};

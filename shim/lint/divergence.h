@@ -15,6 +15,7 @@
 /* A store by one work-item that no barrier keeps apart from a load by another. */
 struct race {
     const struct node *store;
+    bool across_groups;
     /* If it stores a constant after its own load: that, and the blocks that it must pass between.
      */
     LLVMValueRef constant;

@@ -53,14 +53,18 @@ size_t errors_count(const char *errors)
     return count;
 }
 
+static char *quoted_name(const char *error)
+{
+    const char *name = error + strcspn(error, "'") + 1;
+    return format("%.*s", (int)strcspn(name, "'\n"), name);
+}
+
 /* The name that an error misses, as a new string, or NULL. */
 static char *missing_name(const char *error)
 {
-    for (size_t i = 0; i < COUNT(missing); i++) {
-        const char *name = starts_with(error, missing[i]) ? error + strlen(missing[i]) : NULL;
-        if (name)
-            return format("%.*s", (int)strcspn(name, "'\n"), name);
-    }
+    for (size_t i = 0; i < COUNT(missing); i++)
+        if (starts_with(error, missing[i]))
+            return quoted_name(error);
     return NULL;
 }
 
@@ -87,8 +91,10 @@ static bool is_vendors(const char *name)
 static void find_vendors(const char *errors, struct list *names)
 {
     while ((errors = next_error(errors))) {
-        char *name = missing_name(errors);
-        bool is_new = name && is_vendors(name);
+        /* Some drivers let atomic_add and its like take 64 bits, as only atom_add should. */
+        bool is_wide = starts_with(errors, "call to 'atomic_");
+        char *name = is_wide ? quoted_name(errors) : missing_name(errors);
+        bool is_new = is_wide || (name && is_vendors(name));
         LIST_EACH (const char *, earlier, *names)
             is_new = is_new && strcmp(earlier, name) != 0;
         if (is_new)
@@ -113,6 +119,8 @@ static char *declaration(const char *name)
 {
     if (isupper((unsigned char)*name))
         return format("-D%s", name);
+    if (starts_with(name, "atomic_"))
+        return format("-D%s=atom_%s", name, name + strlen("atomic_"));
     if (element_of(name))
         return format("-D%s=__typeof__(%s __attribute__((ext_vector_type(32))))", name,
                       element_of(name));

@@ -103,6 +103,13 @@ bool memory_is_local(LLVMValueRef address)
     return space_of(memory_base(address)) == SPACE_LOCAL;
 }
 
+bool memory_is_load(const struct node *node)
+{
+    return LLVMIsALoadInst(node->value) ||
+           (builtin_is_atomic(node->builtin) && builtin_only_reads(node->value) &&
+            memory_is_local(LLVMGetOperand(node->value, 0)));
+}
+
 bool memory_may_be_private(LLVMValueRef address)
 {
     return space_of(address) == SPACE_PRIVATE || space_of(address) == SPACE_GENERIC;

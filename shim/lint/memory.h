@@ -8,6 +8,10 @@
 LLVMValueRef memory_read(const struct node *node);
 LLVMValueRef memory_written(const struct node *node);
 
+/* Whether it is a load, or an atomic that only reads the group's own memory. Either gives the whole
+ * group one value from one address, unless it races with a store. */
+bool memory_is_load(const struct node *node);
+
 /* Also of a constant expression, as an address within a global is. 0 for any other value. */
 LLVMOpcode opcode_of(LLVMValueRef value);
 bool is_pointer(LLVMValueRef value);

@@ -21,7 +21,7 @@ static bool is_store_to(const struct node *node, LLVMValueRef address)
     LLVMValueRef written = memory_written(node);
     if (!written || !(LLVMIsAStoreInst(node->value) || builtin_is_atomic(node->builtin)))
         return false;
-    if (node->builtin == BUILTIN_ATOMIC_STEP && LLVMIsNull(LLVMGetOperand(node->value, 1)))
+    if (builtin_only_reads(node->value))
         return false;
     return memory_base(written) == memory_base(address) && memory_may_overlap(written, address);
 }
@@ -227,19 +227,57 @@ static bool try_stores(struct search *search, bool follows)
     return limited;
 }
 
+static bool has_several_groups(const struct launch *launch)
+{
+    for (int d = 0; d < DIMENSIONS; d++)
+        if (launch->global[d] != UNKNOWN && launch->global[d] > launch->local[d])
+            return true;
+    return false;
+}
+
+/* Whether an address is a fixed place in a buffer, and so the same for every group. */
+static bool is_fixed_place(LLVMValueRef address)
+{
+    for (LLVMValueRef parent; (parent = memory_parent(address)); address = parent)
+        for (int i = 1; i < LLVMGetNumOperands(address); i++)
+            if (!LLVMIsConstant(LLVMGetOperand(address, i)))
+                return false;
+    return (LLVMIsAArgument(address) || LLVMIsAGlobalVariable(address)) &&
+           !memory_is_local(address);
+}
+
+/* No barrier holds back another group. */
+static void try_other_groups(const struct search *search)
+{
+    struct divergence *divergence = search->divergence;
+    LLVMValueRef address = memory_read(search->load);
+    if (!has_several_groups(divergence->launch) || !is_fixed_place(address))
+        return;
+    for (LLVMUseRef use = LLVMGetFirstUse(address); use; use = LLVMGetNextUse(use)) {
+        const struct node *user = graph_node(divergence->graph, LLVMGetUser(use));
+        if (user && memory_written(user) == address && is_store_to(user, address) &&
+            !divergence->dead[user->block->index]) {
+            struct race *race = allocate(1, sizeof *race);
+            *race = (struct race){.store = user, .across_groups = true};
+            divergence_race(divergence, search->load, race);
+            return;
+        }
+    }
+}
+
 void races_find(struct divergence *divergence, const struct slice *slice, struct solver *solver)
 {
     const struct graph *graph = divergence->graph;
     struct search search = {divergence,     solver,         NULL,
                             set_new(graph), set_new(graph), set_new(graph)};
     LIST_EACH (const struct node *, node, graph->nodes) {
-        if (!set_has(&slice->nodes, node->index) || !LLVMIsALoadInst(node->value) ||
+        if (!set_has(&slice->nodes, node->index) || !memory_is_load(node) ||
             !memory_is_shared(memory_read(node)) || divergence_differs(divergence, node->value) ||
             divergence->dead[node->block->index])
             continue;
         search.load = node;
-        if (try_stores(&search, false))
-            try_stores(&search, true);
+        if (try_stores(&search, false) && try_stores(&search, true))
+            try_other_groups(&search);
     }
     set_free(&search.left);
     set_free(&search.entered);

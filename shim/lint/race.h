@@ -1,5 +1,5 @@
 /* Races on what decides a barrier: a load that the whole group makes from one address, and a store
- * there by one of its work-items with no barrier between the two. */
+ * there by one of its work-items with no barrier between the two, or by another group. */
 #ifndef LINT_RACE_H
 #define LINT_RACE_H
 

@@ -33,6 +33,8 @@ static const char spin_advice[] =
     "update";
 static const char race_advice[] =
     "put a barrier between the store and the load, so that the whole group reads one value";
+static const char group_advice[] =
+    "let one work-item copy it to local memory, and test that after a barrier";
 static const char argument_advice[] =
     "give it values that the whole group shares; the call itself divides the work among them";
 
@@ -124,7 +126,9 @@ static void note_origin(const struct report *report, json_t *notes, const struct
     if (cause->store) {
         note(report, notes, origin, format("it depends on this load from shared memory"));
         note(report, notes, location_of(cause->store),
-             format("another work-item may store there, with no barrier between the two"));
+             cause->across_groups
+                 ? format("another group may store there at any time")
+                 : format("another work-item may store there, with no barrier between the two"));
     } else if (LLVMIsACallInst(cause->origin->value)) {
         note(report, notes, origin, name_call(cause->origin, "it depends on ", ", called here"));
     } else {
@@ -196,6 +200,8 @@ static char *tell_cause(const struct cause *cause)
 static const char *advice_for(const struct cause *cause)
 {
     const struct block *block = cause->node->block;
+    if (cause->across_groups)
+        return group_advice;
     if (cause->store || cause->argument)
         return cause->store ? race_advice : argument_advice;
     return block_is_in(block->join, block->loop) ? branch_advice : loop_advice;

@@ -40,6 +40,7 @@ def test_opencl_2_is_tried_unless_a_version_is_given():
     ("sub_group_rotate(n, 1)", True),
     ("qcom_get_physical_sub_group_id()", True),
     ("((float32)(LID)).sv", True),
+    ("atomic_cmpxchg((volatile global ulong *)v, 0UL, 1UL)", True),
     ("qcom_dot8_acc(LID, 1u, 0)", True),
     ("qcom_dot8_acc(n, 1u, 0)", False),
     ("dot_acc_sat_4x8packed_ss_int(n, n, 0)", False),

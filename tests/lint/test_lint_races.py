@@ -21,6 +21,10 @@ RACES = {
         for (int i = 0; i < n; i++) {
             if (v[GID + i]) full = 1; // store
             SYNC; if (full) { SYNC; if (LID == 0) full = 0; SYNC; } FIX; }""",
+    "read-by-an-atomic": """local int left; if (LID == 0) left = n; SYNC;
+        while (atomic_add(&left, 0) > 0) { FIX;
+            if (v[GID]++ > 3) atomic_dec(&left); // store
+            SYNC; }""",
     "read-too-early": """local int trips;
         if (LID == 0) trips = v[0]; // store
         FIX; for (int i = 0; i < trips; i++) SYNC;""",
@@ -50,6 +54,15 @@ def test_race_is_found_and_a_barrier_cures_it(body, launch):
     [store] = [note["line"] for note in finding["notes"] if "may store there" in note["message"]]
     assert "// store" in body.splitlines()[store - 1] and not finding["certain"]
     assert check(body, *launch, "--", "-DFIX=SYNC") == []
+
+
+def test_no_barrier_holds_back_another_group():
+    racing = "if (v[1]) return; SYNC; if (v[8 + GID] == n) v[1] = 1;"
+    copied = "local int seen; if (LID == 0) seen = v[1]; SYNC;" + racing.replace("v[1])", "seen)")
+    [finding] = check(racing, "--local-size=8", "--global-size=16")
+    assert "another group may store there at any time" in [n["message"] for n in finding["notes"]]
+    assert check(racing, "--local-size=8", "--global-size=8") == []
+    assert check(copied, "--local-size=8", "--global-size=16") == []
 
 
 HARMLESS = {
