@@ -8,9 +8,9 @@
 /* `late` says that the time has come for a flush whose plan is FLUSH_LATE. */
 void courier_send(struct queue *queue, bool late);
 
-/* Unlocks until the deadline, or until every flush that was sent has ended, but for the late ones.
- */
-void courier_await(uint64_t deadline_ms);
+/* Unlocks, for at most that long, until the flushes that were sent have ended. It does not wait for
+ * a late one, for one that has taken longer already, or for one that the caller is inside. */
+void courier_await(unsigned patience_ms);
 
 /* A queue that was sent, and that no thread could be started for; or NULL. */
 struct queue *courier_take_back(void);

@@ -53,25 +53,31 @@ static cl_int flush(cl_command_queue handle, struct submission *submission)
     return error;
 }
 
-static bool is_gated(const struct queue *queue)
+/* Whether some command after this position waits for a gate. */
+static bool has_gate_after(const struct queue *queue, position pos)
 {
+    bool found = false;
     lock();
-    bool gated = queue && queue->gate.edge;
+    if (queue && queue->gate.edge)
+        for (const struct edge *edge = NULL;
+             (edge = edges_before(queue, edge)) && edge->from > pos;)
+            found |= need_is_gated(&edge->need);
     unlock();
-    return gated;
+    return found;
 }
 
 /* Some drivers' clFinish waits only for commands that no earlier flush has taken, so after a flush
  * of ours we wait for a marker too. It comes second, since other drivers' clFinish returns the
- * error of the last command. A gate by then is another thread's, and may stay closed. */
+ * error of the last command. A gate that another thread has added meanwhile may stay closed. */
 static cl_int finish(const struct driver *driver, struct queue *queue, cl_command_queue handle)
 {
+    position pos = queue ? PEEK(queue->count.enqueued) : 0;
     cl_int error = real.clFinish(handle);
     bool inserted = !queue || PEEK(queue->flushing.inserted) > PEEK(queue->demand.finished);
-    if (error != CL_SUCCESS || !inserted || is_gated(queue))
+    if (error != CL_SUCCESS || !inserted || has_gate_after(queue, pos))
         return error;
     cl_event marker = marker_enqueue(driver, handle);
-    if (marker && is_gated(queue))
+    if (marker && has_gate_after(queue, pos))
         real.clReleaseEvent(marker);
     else
         marker_await(marker);

@@ -3,6 +3,7 @@
 
 #include "base/lock.h"
 #include "drivers/rules.h"
+#include "model/callback.h"
 #include "model/event.h"
 #include "model/thread.h"
 
@@ -51,12 +52,18 @@ static void before_release(void *marker)
         real.clReleaseEvent(marker);
 }
 
+/* A callback that calls exit holds up its own queue for good. */
+static bool is_held_up_by_caller(const struct queue *queue)
+{
+    return thread_self->callback && thread_self->callback->need.queue == queue;
+}
+
 static cl_event take_marker(const struct driver *driver)
 {
     cl_event marker = NULL;
     lock();
     for (struct queue *queue = NULL; !marker && (queue = queue_next(queue));) {
-        if (queue->driver == driver) {
+        if (queue->driver == driver && !is_held_up_by_caller(queue)) {
             marker = queue->driver_state;
             queue->driver_state = NULL;
         }

@@ -10,10 +10,11 @@
 static struct courier {
     struct worker worker;
     bool busy;
+    pid_t thread;
+    uint64_t flushing_since_ms; /* 0 unless it is in a flush that is not late */
 } couriers[COURIERS];
 
 static struct queue *sent;
-static unsigned prompt_flushes; /* in progress, and not late */
 static struct condition delivered;
 
 static struct queue *take(void)
@@ -45,7 +46,7 @@ static void call_courier(void)
 }
 
 /* The queue may have changed since it was sent, so its plan is made again. */
-static void unlock_and_deliver(struct queue *queue)
+static void unlock_and_deliver(struct courier *courier, struct queue *queue)
 {
     enum flush_plan plan = flush_plan(queue);
     bool late = plan == FLUSH_LATE;
@@ -56,9 +57,11 @@ static void unlock_and_deliver(struct queue *queue)
     if (sent)
         call_courier();
     thread_note_call(thread_self, &api_rows[API_clFlush], NULL, queue->handle);
-    prompt_flushes += !late;
+    courier->flushing_since_ms = late ? 0 : now_ms();
+    if (late) /* which may be the last that this thread ever does */
+        lock_notify(&delivered);
     unlock_and_flush(queue);
-    prompt_flushes -= !late;
+    courier->flushing_since_ms = 0;
     thread_note_return(thread_self);
 }
 
@@ -67,9 +70,10 @@ static unsigned tick(struct worker *worker)
     struct courier *courier = (struct courier *)worker;
     struct thread fallback;
     thread_push(&fallback)->is_ours = true;
+    courier->thread = thread_self->id;
     courier->busy = true;
     for (struct queue *queue; (queue = take());) {
-        unlock_and_deliver(queue);
+        unlock_and_deliver(courier, queue);
         flush_hand_over_due();
     }
     courier->busy = false;
@@ -94,9 +98,20 @@ static bool any_alive(void)
     return false;
 }
 
-void courier_await(uint64_t deadline_ms)
+static bool any_worth_awaiting(uint64_t start_ms, unsigned patience_ms)
 {
-    while ((sent || prompt_flushes) && any_alive() && unlock_and_wait(&delivered, deadline_ms))
+    for (const struct courier *courier = couriers; courier < couriers + COURIERS; courier++)
+        if (courier->flushing_since_ms && courier->flushing_since_ms + patience_ms > start_ms &&
+            courier->thread != thread_self->id)
+            return true;
+    return sent && any_alive();
+}
+
+void courier_await(unsigned patience_ms)
+{
+    uint64_t start = now_ms();
+    while (any_worth_awaiting(start, patience_ms) &&
+           unlock_and_wait(&delivered, start + patience_ms))
         ;
 }
 
@@ -110,5 +125,4 @@ void courier_after_fork(void)
     while (take())
         ;
     memset(couriers, 0, sizeof couriers);
-    prompt_flushes = 0;
 }

@@ -174,8 +174,7 @@ static void notice_out_of_memory(void)
  * to be had, this one takes the risk, as it would with no cure at all. */
 static void unlock_and_await_couriers(void)
 {
-    uint64_t deadline = thread_self->in_callback ? 0 : now_ms() + HAND_OVER_MS;
-    courier_await(deadline);
+    courier_await(thread_self->in_callback ? 0 : HAND_OVER_MS);
     for (struct queue *queue; (queue = courier_take_back());) {
         enum flush_plan plan = flush_plan(queue);
         if (plan == FLUSH_HERE || plan == FLUSH_ELSEWHERE)

@@ -154,8 +154,8 @@ static bool pause_and_lock(_Atomic uint64_t *pause_ms)
 {
     *pause_ms = NEVER;
     bool locked = lock_or_give_up();
-    if (locked && !thread_self->is_ours)
-        courier_await(now_ms() + AWAIT_MS);
+    if (locked)
+        courier_await(AWAIT_MS);
     return locked;
 }
 
@@ -172,15 +172,24 @@ void timer_after_fork_in_parent(void)
 }
 
 /* What the exiting thread left behind is abandoned, as is that of a thread which has ended. */
+static bool is_abandoned(const struct queue *queue, pid_t exiting)
+{
+    return queue->timing.activated_by == exiting || !thread_is_alive(queue->timing.activated_by);
+}
+
 static void abandon_work(void)
 {
     pid_t self = (pid_t)syscall(SYS_gettid);
-    struct queue *queue;
+    struct queue *queue, *next;
     DL_FOREACH2 (demand_active, queue, demand.active_next)
-        if (queue->timing.activated_by == self || !thread_is_alive(queue->timing.activated_by))
+        if (is_abandoned(queue, self))
             demand_rest(queue);
-    while (late)
-        leave_late(late);
+    DL_FOREACH_SAFE2 (late, queue, next, timing.late_next) {
+        if (is_abandoned(queue, self)) {
+            leave_late(queue);
+            demand_give_up(queue); /* so that a thread which still polls demands it anew */
+        }
+    }
 }
 
 void timer_before_exit(void)
