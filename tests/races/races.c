@@ -249,6 +249,66 @@ SCENARIO(queue_handle_reused)
     }
 }
 
+static void *release_queue(void *queue)
+{
+    CL(clReleaseCommandQueue(queue));
+    return NULL;
+}
+
+/* As C++ wrappers do. */
+static cl_command_queue borrow_queue_of(cl_event event)
+{
+    cl_command_queue queue;
+    CL(clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, NULL));
+    CL(clRetainCommandQueue(queue));
+    return queue;
+}
+
+/* The last release is held up in the flush of its input or, without the library, in the driver. */
+static pthread_t begin_last_release(cl_event *done)
+{
+    *done = step(b, step(a, NULL));
+    struct trap *flushing = set_trap("clFlush", a, false);
+    struct trap *releasing = set_trap("clReleaseCommandQueue", b, false);
+    pthread_t releaser = spawn(release_queue, b);
+    while (!flushing->sprung && !releasing->sprung)
+        usleep(200);
+    flushing->sprung = releasing->sprung = true;
+    return releaser;
+}
+
+static void end_last_release(pthread_t releaser)
+{
+    traps[0].freed = traps[1].freed = true;
+    pthread_join(releaser, NULL);
+}
+
+/* The second release must not retire the record again. */
+SCENARIO(borrowed_inside_last_release)
+{
+    cl_event done;
+    pthread_t releaser = begin_last_release(&done);
+    release_queue(borrow_queue_of(done));
+    end_last_release(releaser);
+    fetch_now(c, done);
+    for (int i = 0; i < 40; i++) {
+        cl_command_queue queue = new_queue(0);
+        fetch_now(c, step(queue, NULL));
+        release_queue(queue);
+    }
+}
+
+/* The queue lives on, and is owed flushes as before. */
+SCENARIO(kept_past_last_release)
+{
+    cl_event done;
+    pthread_t releaser = begin_last_release(&done);
+    cl_command_queue kept = borrow_queue_of(done);
+    end_last_release(releaser);
+    fetch_now(c, step(kept, NULL));
+    release_queue(kept);
+}
+
 static void *run_deep_chain(void *unused)
 {
     cl_event gate = new_gate(), last = step(a, gate);

@@ -25,6 +25,8 @@ RACES = [
     ("event_handle_reused", 0, 0, {}),
     ("gate_handle_reused", 0, 0, {}),
     ("queue_handle_reused", 0, 0, {}),
+    ("borrowed_inside_last_release", 0, 0, {}),
+    ("kept_past_last_release", 0, 0, {}),
 ]
 SANITIZERS = ["thread", "address"]
 

@@ -81,11 +81,12 @@ def test_oclgrind_behind_the_loader(program):
     hangs_until_preloaded(*PROGRAMS[program], driver="oclgrind")
 
 
+@pytest.mark.parametrize("mode", ["fix", "check", "off"])
 @pytest.mark.parametrize("env", [{}, {"OPENCL_LAYERS": LIBRARY}], ids=["preloaded", "layered too"])
-def test_oclgrind_calls_back_into_exported_names(env):
+def test_oclgrind_calls_back_into_exported_names(env, mode):
     bare = run([WAYS / "reentry", SONAME], driver="oclgrind", preload=False)
     assert bare.status == 0 and "clCloneKernel" in bare.out
-    assert run([WAYS / "reentry", SONAME], driver="oclgrind", env=env) == bare
+    assert run([WAYS / "reentry", SONAME], driver="oclgrind", env=env, mode=mode) == bare
 
 
 @pytest.mark.parametrize("program", ["linked", "soname", "plug-in"])

@@ -1,0 +1,107 @@
+/* The program's own fork handlers. The arguments are "before" or "after", for where they stand
+ * beside the library's, and "prepare", "parent" or "child". */
+#include <sys/wait.h>
+
+#include "scenarios/stage.h"
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static void (*early_handler)(void);
+static atomic_int handled;
+
+#define EARLY(phase)                                                                               \
+    static void early_##phase(void)                                                                \
+    {                                                                                              \
+        if (early_handler && strcmp(arguments[1], #phase) == 0)                                    \
+            early_handler();                                                                       \
+    }
+EARLY(prepare)
+EARLY(parent)
+EARLY(child)
+
+/* The library registers its handlers at the first OpenCL call. */
+__attribute__((constructor)) static void register_early(void)
+{
+    pthread_atfork(early_prepare, early_parent, early_child);
+}
+
+static bool phase_is(const char *phase)
+{
+    return strcmp(arguments[1], phase) == 0;
+}
+
+static void fork_with(void (*handler)(void))
+{
+    if (strcmp(arguments[0], "before") == 0)
+        early_handler = handler;
+    else
+        pthread_atfork(phase_is("prepare") ? handler : NULL, phase_is("parent") ? handler : NULL,
+                       phase_is("child") ? handler : NULL);
+    pid_t child = fork();
+    if (!child) {
+        fetch_now(b, step(a, NULL));
+        stage_check();
+        _exit(handled == !phase_is("parent") ? 0 : 1);
+    }
+    int status;
+    EXPECT(waitpid(child, &status, 0) == child && status == 0);
+    EXPECT(handled == !phase_is("child"));
+}
+
+static void wait_across_queues(void)
+{
+    fetch_now(b, step(a, NULL));
+    stage_check();
+    handled++;
+}
+
+SCENARIO(fork_handler_waits)
+{
+    step(a, NULL);
+    fork_with(wait_across_queues);
+    fetch_now(a, NULL);
+}
+
+static void spin(void)
+{
+    fetch(a, step(a, NULL));
+    AWAIT(fetched == expected);
+    CL(clFinish(a));
+    handled++;
+}
+
+SCENARIO(fork_handler_spins)
+{
+    fork_with(spin);
+}
+
+static atomic_bool holding, wanted;
+
+static void *call_under_mutex(void *unused)
+{
+    pthread_mutex_lock(&mutex);
+    holding = true;
+    while (!wanted)
+        usleep(200);
+    fetch_now(b, step(a, NULL));
+    pthread_mutex_unlock(&mutex);
+    return unused;
+}
+
+static pthread_t holder;
+
+static void take_mutex(void)
+{
+    wanted = true;
+    pthread_mutex_lock(&mutex);
+    pthread_mutex_unlock(&mutex);
+    pthread_join(holder, NULL);
+    handled++;
+}
+
+SCENARIO(fork_handler_takes_mutex)
+{
+    holder = spawn(call_under_mutex, NULL);
+    while (!holding)
+        usleep(200);
+    fork_with(take_mutex);
+}
