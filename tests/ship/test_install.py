@@ -18,7 +18,7 @@ def test_a_fresh_tree_installs_with_the_users_compiler_and_flags(tmp_path):
 
     calls = (tmp_path / "my-cc.log").read_text().splitlines()
     assert {"libclautoflush.so", "clautoflush", "options.o", "main.o"} <= {
-        os.path.basename(call.split(" -o ")[1].split()[0]) for call in calls}
+        os.path.basename(call.split(" -o ")[1].split()[0]) for call in calls if " -o " in call}
     assert all("-O0 -DMINE" in call and "-O2" not in call for call in calls)
     assert "BIND_NOW" in succeeds("readelf", "-d", prefix / "lib/libclautoflush.so")
     assert {name for name in files(prefix) if not name.startswith("share/doc/")} == {
