@@ -65,6 +65,9 @@ void log_write(const char *data, size_t size);
 
 /* Whether descriptor 2 is still meant for messages. stderr_start notes what it was at first. */
 void stderr_start(void);
+
+/* The program has put another file there by dup2. This is safe in a signal handler. */
+void stderr_redirected(void);
 bool stderr_is_a_log(void);
 
 /* Writes all of it. Returns 0 or an errno, and lets no signal that it causes reach the program. */

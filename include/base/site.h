@@ -42,11 +42,6 @@ struct place {
 struct symbols *symbols_open(void);
 void symbols_close(struct symbols *symbols);
 
-/* Fills in function, file and line, for the innermost inlined frame that `skip` does not reject.
- * If it rejects all, returns false and leaves the outermost. */
-bool symbols_find(struct symbols *symbols, const void *address, struct place *place,
-                  bool (*skip)(const struct place *));
-
 /* Visits the frames at an address from the innermost outwards, until `visit` returns true, and says
  * if it did. The place's function is always the outermost; `inlined` names any other. */
 typedef bool (*symbols_visitor)(struct place *place, const char *inlined, void *data);

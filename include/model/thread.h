@@ -18,7 +18,7 @@ struct stopwatch {
 };
 
 /* A blocking call, and the latest that it needs of each queue or user event. */
-struct wait {
+struct waiting {
     bool waiting;
     bool more_needs; /* some did not fit */
     call_site site;
@@ -60,7 +60,7 @@ struct thread {
     struct thread *outer;
     struct callback *callback; /* the event callback that it runs */
     struct queue *flushing;    /* the queue of the inserted flush that it is making */
-    struct wait wait;
+    struct waiting wait;
     uint64_t progress; /* counts the times that it saw work of its own complete */
     uint64_t queries;  /* how many it has made on events that had not ended */
 

@@ -1,11 +1,9 @@
 /* Tells a redirected stderr from a file of the program's that happens to be descriptor 2.
  *
  * A program that closed stderr gets that number for the next file that it opens, and a message
- * would damage its data. The kernel does not record whether open or dup2 made a descriptor, so this
- * goes by the traces that a redirection leaves. */
+ * would damage its data. The kernel does not record whether open or dup2 made a descriptor, so a
+ * preload watches for dup2. A layer cannot, and goes by the traces that a redirection leaves. */
 #include <fcntl.h>
-#include <fnmatch.h>
-#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +12,8 @@
 #define DESCRIPTORS_SEARCHED 256
 
 static struct stat first;
+static pid_t first_process;
+static _Atomic uint64_t redirected[2]; /* by that process, and by a child */
 
 /* Neither an inherited descriptor nor one from dup2 has this flag. Python's files all do. */
 static bool closes_on_exec(void)
@@ -23,6 +23,7 @@ static bool closes_on_exec(void)
 
 void stderr_start(void)
 {
+    first_process = getpid();
     if (!closes_on_exec())
         fstat(STDERR_FILENO, &first);
 }
@@ -56,17 +57,18 @@ static bool dup2_left_a_trace(const struct stat *now)
     return false;
 }
 
-static bool is_named_as_a_log(void)
+static uint64_t identity(const struct stat *file)
 {
-    static const char *const patterns[] = {"*.log", "*.err", "log",     "log.*",
-                                           "err",   "err.*", "errors*", "*stderr*"};
-    char path[PATH_MAX];
-    ssize_t length = readlink("/proc/self/fd/2", path, sizeof path - 1);
-    path[length > 0 ? length : 0] = '\0';
-    for (size_t i = 0; i < COUNT(patterns); i++)
-        if (fnmatch(patterns[i], file_name(path), FNM_CASEFOLD) == 0)
-            return true;
-    return false;
+    return (uint64_t)file->st_dev << 40 ^ file->st_ino;
+}
+
+/* A child of vfork shares this memory, so it must not overwrite what its parent noted. */
+void stderr_redirected(void)
+{
+    KEEP_ERRNO;
+    struct stat now;
+    if (fstat(STDERR_FILENO, &now) == 0)
+        redirected[first_process && getpid() != first_process] = identity(&now);
 }
 
 bool stderr_is_a_log(void)
@@ -74,9 +76,10 @@ bool stderr_is_a_log(void)
     struct stat now;
     if (fstat(STDERR_FILENO, &now) != 0)
         return false;
-    if (is_same(&now, &first) || stream_was_reopened())
+    if (is_same(&now, &first) || stream_was_reopened() || identity(&now) == redirected[0] ||
+        identity(&now) == redirected[1])
         return true;
-    return !closes_on_exec() && (isatty(STDERR_FILENO) || S_ISFIFO(now.st_mode) ||
-                                 fcntl(STDERR_FILENO, F_GETFL) & O_APPEND ||
-                                 dup2_left_a_trace(&now) || is_named_as_a_log());
+    return !closes_on_exec() &&
+           (isatty(STDERR_FILENO) || S_ISFIFO(now.st_mode) ||
+            fcntl(STDERR_FILENO, F_GETFL) & O_APPEND || dup2_left_a_trace(&now));
 }

@@ -68,17 +68,3 @@ bool symbols_walk(struct symbols *dw, const void *address, struct place *place,
     }
     return visit(place, NULL, data);
 }
-
-static bool stop_unless_skipped(struct place *place, const char *inlined, void *skip)
-{
-    if (((bool (*)(const struct place *))skip)(place))
-        return false;
-    SET(place->function, inlined);
-    return true;
-}
-
-bool symbols_find(struct symbols *dw, const void *address, struct place *place,
-                  bool (*skip)(const struct place *))
-{
-    return symbols_walk(dw, address, place, stop_unless_skipped, (void *)skip);
-}

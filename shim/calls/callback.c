@@ -71,7 +71,7 @@ cl_int on_clSetEventCallback(struct thread *self, cl_event handle, cl_int status
      * some drivers run the command in it, and drop a callback that comes after that. */
     lock();
     struct event *event = event_lookup(handle);
-    struct need need = event ? event->need : (struct need){NULL};
+    struct need need = event ? event->need : (struct need){.queue = NULL};
     const struct driver *driver = need.queue ? need.queue->driver : NULL;
     struct callback *callback = self->listed ? callback_add(function, data, &need, site) : NULL;
     bool may_be_held = callback && options.audits && audit_callback_set(callback, event, handle);

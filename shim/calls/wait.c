@@ -146,7 +146,7 @@ cl_int on_clWaitForEvents(struct thread *self, cl_uint count, const cl_event *ev
     struct command call = thread_command(self);
     events_recall(count, events);
 
-    struct submission submission = {NULL};
+    struct submission submission = {.queue = NULL};
     lock();
     thread_wait_begin(self, call.site);
     demand_events(self, &submission, count, events);

@@ -76,7 +76,7 @@ static void raise_alarm(const struct stall *stall)
 
 static void report_call(struct thread *thread, const struct api_row *call, uint64_t waited)
 {
-    const struct wait *wait = &thread->wait;
+    const struct waiting *wait = &thread->wait;
     const void *caller = PEEK(thread->caller);
     struct stall stall = {.kind = wait->waiting && !thread->flushing ? STALL_WAIT : STALL_CALL,
                           .call = {call, wait->waiting ? wait->site : caller, NULL},

@@ -70,7 +70,8 @@ struct queue *queue_add(cl_command_queue handle, struct driver *driver, const un
     queue->context = context;
     queue->out_of_order = out_of_order;
     launches_init(&queue->launches);
-    queue->handle = queue->fast_handle = handle;
+    queue->handle = handle;
+    queue->fast_handle = handle;
     return queue;
 }
 

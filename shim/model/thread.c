@@ -91,7 +91,7 @@ void thread_wait_begin(struct thread *self, call_site site)
     self->wait.site = site;
 }
 
-static bool grow(struct wait *wait)
+static bool grow(struct waiting *wait)
 {
     struct need *needs = wait->room == 1 ? allocate(MAX_WAIT_NEEDS * sizeof *needs) : NULL;
     if (!needs)
@@ -104,7 +104,7 @@ static bool grow(struct wait *wait)
 
 void thread_wait_for(struct thread *self, const struct need *need)
 {
-    struct wait *wait = &self->wait;
+    struct waiting *wait = &self->wait;
     if (need_has_ended(need) && !gate_failure_of(need))
         return;
     struct need *last = wait->count ? &wait->needs[wait->count - 1] : NULL;
@@ -121,7 +121,7 @@ void thread_wait_for(struct thread *self, const struct need *need)
 
 void thread_wait_end(struct thread *self)
 {
-    struct wait *wait = &self->wait;
+    struct waiting *wait = &self->wait;
     for (; wait->count; wait->count--)
         user_event_drop(wait->needs[wait->count - 1].user);
     wait->waiting = false;

@@ -10,8 +10,8 @@ from harness import BUILD, LAUNCHER, run
 
 @pytest.mark.parametrize("scenario, name, delivered", [
     ("reopened", "file", True), ("duplicated", "file", True),
-    ("saved_and_duplicated", "file", True), ("duplicated_and_closed", "run.log", True),
-    ("closed_and_reused", "file", False), ("closed_and_reused_by_stream", "file", False),
+    ("saved_and_duplicated", "file", True), ("duplicated_and_closed", "file", True),
+    ("closed_and_reused", "run.log", False), ("closed_and_reused_by_stream", "file", False),
     ("closed_and_reused_as_python_does", "run.log", False)])
 def test_descriptor_2_has_changed(scenario, name, delivered, tmp_path):
     assert run([OWING, scenario, tmp_path / name], log="info").status == 0

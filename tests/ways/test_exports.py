@@ -7,7 +7,7 @@ from harness import LIBRARY, ROOT
 from headers import COMMANDS
 from ways import system_loader
 
-NOT_OPENCL = {"dlsym", "exit", "__asan_default_options"}
+NOT_OPENCL = {"dlsym", "exit", "dup2", "dup3", "__asan_default_options"}
 LAYER = {"clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties", "clDeinitLayer"}
 
 
