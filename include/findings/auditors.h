@@ -10,8 +10,11 @@ static inline bool audit_is_strict(void)
     return options.mode == MODE_CHECK;
 }
 
-/* grace.c: the time that check mode gives the program to flush. It is paid once per pair of sites.
- */
+/* audit.c: reports the charges. Their commands then count as flushed, so whatever was being kept
+ * waiting for those goes on. */
+void audit_convict(struct charge *charges);
+
+/* grace.c: the time that check mode gives the program to flush, once per pair of sites. */
 
 struct sites {
     call_site unflushed, needed_by;

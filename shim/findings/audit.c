@@ -14,6 +14,15 @@ void audit_flush(struct queue *queue)
     held_notice_flush();
 }
 
+void audit_convict(struct charge *charges)
+{
+    if (!charges)
+        return;
+    charges_convict(charges);
+    waits_notice_flush();
+    held_notice_flush();
+}
+
 /* For a command that no call of the program's is seen to wait for. */
 static void report_alone(struct need *need, enum finding_kind kind)
 {
@@ -88,7 +97,8 @@ void audit_call(struct thread *self, const struct api_row *call)
     enum call_kind kind = call ? call->kind : KIND_OTHER;
     if (kind == KIND_QUERY || self == &thread_nobody)
         return;
-    if (self->suspicion && kind != KIND_EVENT_WAIT && kind != KIND_FINISH) {
+    if (self->suspicion && kind != KIND_EVENT_WAIT && kind != KIND_FINISH &&
+        call != &api_rows[API_clFlush]) {
         lock();
         queries_judge_suspicion(self);
         unlock();

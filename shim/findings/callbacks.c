@@ -40,7 +40,7 @@ void callbacks_judge(const struct queue *queue, bool setters_only)
         if ((!queue || suspect->need.queue == queue) &&
             (!setters_only || suspect->set_user_event)) {
             struct command call = {&api_rows[API_clSetEventCallback], suspect->site, NULL};
-            charges_convict(ledger_charge(&suspect->need, &call, UNFLUSHED_CALLBACK));
+            audit_convict(ledger_charge(&suspect->need, &call, UNFLUSHED_CALLBACK));
             dismiss(suspect);
         }
     }

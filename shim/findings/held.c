@@ -79,12 +79,11 @@ bool held_take(struct callback *callback, cl_int status, callback_delivery *deli
     if (deliverer.failed || callback->inherited)
         return false;
 
-    /* A queue's callbacks keep their order, so one that is free still follows those that are held.
-     */
+    /* A queue's callbacks keep their order, so a free one still follows those that are held. */
     bool owed = ledger_owes(&callback->need);
     if (!ledger->held && (!owed || !delay_ms(held))) {
         if (owed && grace_was_guilty(held->sites))
-            charges_convict(charge(callback));
+            audit_convict(charge(callback));
         reveal(&callback->need);
         return false;
     }
@@ -145,8 +144,8 @@ static void unlock_and_deliver_freed(void)
     lock_notify(&caught_up);
 }
 
-/* Returns the milliseconds until the oldest needs attention again, or 0 if it has been delivered.
- */
+/* The threads are sampled halfway through the delay, so that the second half shows which are quiet.
+ * Returns the milliseconds until the next visit, or 0 if the oldest has been delivered. */
 static uint64_t unlock_and_visit_oldest(void)
 {
     struct held *held = waiting;

@@ -20,9 +20,7 @@ static void convict(const struct need *need, const struct command *call, bool fr
     struct charge *charges = ledger_charge(need, call, UNFLUSHED_POLL);
     if (charges)
         charges->finding.fresh_markers = fresh_markers && charges->finding.kind == UNFLUSHED_POLL;
-    charges_convict(charges);
-    waits_notice_flush();
-    held_notice_flush();
+    audit_convict(charges);
 }
 
 /* Counts the markers that are asked about once each. Returns whether this is one. */
@@ -89,7 +87,7 @@ bool audit_status(struct event *event, const struct command *call, bool ended)
 }
 
 /* On a strict driver there would be no times yet, which ends a program or starts a loop. One that
- * goes straight on to wait has shown that it can do without them. */
+ * goes straight on to flush or wait has shown that it can do without them. */
 void unlock_and_audit_times(struct thread *self, struct event *event, const struct command *call,
                             bool ended)
 {
@@ -104,7 +102,7 @@ void unlock_and_audit_times(struct thread *self, struct event *event, const stru
         struct need need = event->need;
         struct charge *charges = unlock_and_await_payment(&need, call, UNFLUSHED_POLL);
         if (loops || self->in_callback)
-            charges_convict(charges);
+            audit_convict(charges);
         else
             self->suspicion = charges;
         return;
@@ -125,7 +123,7 @@ void queries_judge_suspicion(struct thread *self)
     for (struct charge *charge; (charge = self->suspicion);) {
         self->suspicion = charge->next;
         charge->next = NULL;
-        (ledger_is_flushed(&charge->need) ? charges_drop : charges_convict)(charge);
+        (ledger_is_flushed(&charge->need) ? charges_drop : audit_convict)(charge);
     }
 }
 

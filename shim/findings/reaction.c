@@ -7,17 +7,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/lock.h"
 #include "findings/auditors.h"
 #include "model/gate.h"
 
-#define WAKE_MS 50    /* for a blocked thread to be woken */
-#define AT_ONCE_MS 25 /* for a thread that spins or sleeps in a loop to make its next call, */
-#define SLEEP_MS 250  /* or for its present sleep to end, */
-#define CPU_NS (25 * 1000000) /* with no more work than this */
-#define FORGET_MS 2000
+/* A blocked thread reacts if it is woken within this time. */
+#define WAKE_MS 50
+
+/* One that spins, or sleeps in a loop, reacts if it makes its next call at once; or later, if it
+ * has only finished its present sleep and done little work. */
+#define AT_ONCE_MS 25
+#define SLEEP_MS 250
+#define CPU_NS 25000000
 
 static struct charge *charges;
 static struct sites charged_sites;
@@ -37,20 +41,62 @@ struct scheduling {
     uint64_t sleeps;
 };
 
-/* Only the library's own thread reads this, and nothing can cancel that. */
+/* Only the library's own thread calls this, and nothing can cancel that. */
+static void read_task_file(const struct thread *thread, const char *name, char *text, size_t size)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/task/%d/%s", thread->id, name);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
+    text[length > 0 ? length : 0] = '\0';
+    if (fd >= 0)
+        close(fd);
+}
+
 static struct scheduling scheduling_of(const struct thread *thread)
 {
     static const char sleeps[] = "\nvoluntary_ctxt_switches:";
-    char text[4096] = "", path[64];
-    snprintf(path, sizeof path, "/proc/self/task/%d/status", thread->id);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd >= 0 && read(fd, text, sizeof text - 1) < 0)
-        *text = '\0';
-    if (fd >= 0)
-        close(fd);
+    char text[4096];
+    read_task_file(thread, "status", text, sizeof text);
     const char *field = strstr(text, sleeps);
     return (struct scheduling){strstr(text, "\nState:\tR") != NULL,
                                field ? strtoull(field + strlen(sleeps), NULL, 10) : 0};
+}
+
+static bool is_in_plain_sleep(const struct thread *thread)
+{
+    char text[16], *end;
+    read_task_file(thread, "syscall", text, sizeof text);
+    long number = strtol(text, &end, 10);
+    return end != text && (number == SYS_nanosleep || number == SYS_clock_nanosleep);
+}
+
+static bool waits_at_gate(const struct thread *thread)
+{
+    for (unsigned i = 0; i < thread->wait.count; i++)
+        if (need_is_gated(&thread->wait.needs[i]))
+            return true;
+    return false;
+}
+
+/* How a thread that was sampled has spent the time since. A callback cannot end a plain sleep, or a
+ * call into the driver that no user event holds up, so such an end is no reaction. */
+static void classify(struct thread *thread)
+{
+    struct vigil *vigil = &thread->vigil;
+    const struct api_row *call = PEEK(thread->call);
+    POKE(thread->skips_audit, false);
+    bool is_in_driver = call && call->kind != KIND_QUERY && !waits_at_gate(thread);
+    if (vigil->state == VIGIL_NONE || vigil->calls != thread->calls || is_in_driver) {
+        vigil->state = VIGIL_NONE;
+        return;
+    }
+    uint64_t cpu = cpu_ns(vigil);
+    if (cpu != vigil->cpu_ns || scheduling_of(thread).runnable)
+        vigil->state = VIGIL_RUNNING;
+    else
+        vigil->state = is_in_plain_sleep(thread) ? VIGIL_NONE : VIGIL_BLOCKED;
+    vigil->cpu_ns = cpu;
 }
 
 static struct charge *take_charges(void)
@@ -65,7 +111,7 @@ static void convict(void)
 {
     if (charges)
         grace_pay(charged_sites, true);
-    charges_convict(take_charges());
+    audit_convict(take_charges());
 }
 
 void reaction_sample(void)
@@ -73,20 +119,21 @@ void reaction_sample(void)
     for (struct thread *thread = threads; thread; thread = thread->next) {
         struct vigil *vigil = &thread->vigil;
         POKE(thread->skips_audit, false);
-        if (vigil->has_clock && !thread->in_callback)
-            *vigil =
-                (struct vigil){true, vigil->clock, thread->calls, thread->queries, cpu_ns(vigil),
-                               0,    VIGIL_SAMPLED};
+        if (!vigil->has_clock || thread->in_callback)
+            continue;
+        vigil->state = VIGIL_SAMPLED;
+        vigil->calls = thread->calls;
+        vigil->queries = thread->queries;
+        vigil->cpu_ns = cpu_ns(vigil);
     }
 }
 
 bool reaction_saw_calls(void)
 {
-    const struct thread *thread = threads;
-    while (thread && (!thread->vigil.has_clock || thread->in_callback ||
-                      (thread->vigil.state != VIGIL_NONE && thread->vigil.calls == thread->calls)))
-        thread = thread->next;
-    return thread;
+    for (const struct thread *thread = threads; thread; thread = thread->next)
+        if (thread->vigil.has_clock && !thread->in_callback && thread->vigil.calls != thread->calls)
+            return true;
+    return false;
 }
 
 /* Callbacks that are delivered one after another are judged together. */
@@ -100,18 +147,8 @@ void reaction_expect(struct charge *more, struct sites sites)
     charged_sites = sites;
     delivered_ms = 0;
     expecting = charges;
-    for (struct thread *thread = threads; thread && !follows; thread = thread->next) {
-        struct vigil *vigil = &thread->vigil;
-        POKE(thread->skips_audit, false);
-        if (vigil->state == VIGIL_NONE || vigil->calls != thread->calls) {
-            vigil->state = VIGIL_NONE;
-            continue;
-        }
-        uint64_t cpu = cpu_ns(vigil);
-        vigil->state =
-            cpu == vigil->cpu_ns && !scheduling_of(thread).runnable ? VIGIL_BLOCKED : VIGIL_RUNNING;
-        vigil->cpu_ns = cpu;
-    }
+    for (struct thread *thread = threads; thread && !follows; thread = thread->next)
+        classify(thread);
 }
 
 void reaction_delivered(void)
@@ -144,9 +181,7 @@ void reaction_to_user_event(void)
     for (const struct thread *thread = threads; thread; thread = thread->next) {
         bool polls =
             thread->vigil.state == VIGIL_RUNNING && thread->queries != thread->vigil.queries;
-        for (unsigned i = 0; i < thread->wait.count; i++)
-            polls |= need_is_gated(&thread->wait.needs[i]);
-        if (polls)
+        if (polls || waits_at_gate(thread))
             convict();
     }
 }
@@ -156,17 +191,15 @@ struct charge *reaction_pass_on(void)
     return take_charges();
 }
 
-static bool reacts(const struct vigil *vigil)
+static bool reacts(const struct vigil *vigil, uint64_t sleeps)
 {
     uint64_t elapsed = delivered_ms ? now_ms() - delivered_ms : 0;
     if (vigil->state == VIGIL_BLOCKED)
         return elapsed < WAKE_MS || unpolled;
-    if (vigil->state != VIGIL_RUNNING || elapsed > FORGET_MS)
+    if (vigil->state != VIGIL_RUNNING)
         return false;
-    struct rusage usage;
-    getrusage(RUSAGE_THREAD, &usage);
     uint64_t cpu = cpu_ns(vigil) - vigil->cpu_ns;
-    bool slept_again = (uint64_t)usage.ru_nvcsw > vigil->sleeps;
+    bool slept_again = sleeps > vigil->sleeps;
     return elapsed < AT_ONCE_MS || (!slept_again && cpu < CPU_NS && elapsed < SLEEP_MS);
 }
 
@@ -175,12 +208,17 @@ void reaction_notice_call(struct thread *self)
     POKE(self->calls, PEEK(self->calls) + 1);
     if (LIKELY(self->vigil.has_clock && !PEEK(expecting)))
         return;
+    struct rusage usage; /* before the lock, since to wait for that counts as a sleep */
+    getrusage(RUSAGE_THREAD, &usage);
     lock();
     if (!self->vigil.has_clock)
         self->vigil.has_clock = pthread_getcpuclockid(pthread_self(), &self->vigil.clock) == 0;
-    if (reacts(&self->vigil))
+    if (reacts(&self->vigil, (uint64_t)usage.ru_nvcsw))
         convict();
     self->vigil.state = VIGIL_NONE;
+    /* Once it is too late for any reaction, calls need not come here. */
+    if (delivered_ms && !unpolled && now_ms() - delivered_ms > SLEEP_MS)
+        charges_drop(take_charges());
     unlock();
 }
 

@@ -21,9 +21,7 @@ static void convict(struct claim *claim)
     struct charge *charges = debts_charge(claim->debts, &claim->call, UNFLUSHED_DEPENDENCY);
     if (charges && audit_is_strict())
         grace_pay(claim->sites, true);
-    charges_convict(charges);
-    waits_notice_flush();
-    held_notice_flush();
+    audit_convict(charges);
 }
 
 static void unlist(struct claim *claim)
@@ -59,7 +57,7 @@ static struct claim *open_claim(struct debt *debts, const struct command *call,
         return NULL;
     }
     *claim = (struct claim){.debts = debts, .call = *call, .behind_user_event = behind_user_event};
-    if (audit_is_strict()) {
+    if (owed && audit_is_strict()) {
         claim->sites = (struct sites){owed->command.site, call->site};
         claim->deadline_ms = now_ms() + grace_ms(claim->sites);
         DL_APPEND(claims, claim);
