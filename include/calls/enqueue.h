@@ -41,12 +41,21 @@ const union api *enqueue_begin(struct thread *self, struct enqueue *enqueue,
                                struct enqueue_state *state);
 void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_int error);
 
+/* Whether the command waits for something that no event shows. */
+INLINE bool enqueue_is_opaque(const struct enqueue *enqueue)
+{
+    return enqueue->call == API_clEnqueueNativeKernel ||
+           enqueue->call == API_clEnqueueWaitSemaphoresKHR ||
+           enqueue->call == API_clEnqueueReadHostPipeINTEL ||
+           enqueue->call == API_clEnqueueWriteHostPipeINTEL;
+}
+
 /* Whether this call can take the fast path: no lock, and no memory shared with other queues unless
  * it returns an event. If so, *queue is its record. */
 INLINE bool enqueue_is_plain(const struct thread *self, const struct enqueue *enqueue,
                              struct queue **queue)
 {
-    if (enqueue->wait_count || enqueue->semaphores.count ||
+    if (enqueue->wait_count || enqueue->semaphores.count || enqueue_is_opaque(enqueue) ||
         (enqueue->blocking && *enqueue->blocking))
         return false;
     *queue = self->queues[0];

@@ -24,6 +24,7 @@ struct stall {
 
     cl_int status;       /* of a polled event, if it has ended */
     bool ended;          /* it has */
+    bool only_polls;     /* the thread's call before was on the same event */
     bool fresh_markers;  /* each query is on a new marker */
     bool inserted_flush; /* the call is stuck in a flush of ours */
 
@@ -64,15 +65,21 @@ struct diagnosis {
     enum verdict verdict;
     unsigned queue;        /* that the call waits on, if it is just one */
     unsigned culprit;      /* the queue or user event that the verdict names */
-    bool only_may;         /* no event links the unflushed queue to the wait */
+    unsigned other_queue;  /* an unflushed one, which no event links to the stall */
+    bool chain_is_a_guess; /* the call names no queue, but some drivers wait in it for them all */
+    bool callback_is_due;  /* its event has completed, and the driver has not called it */
+    bool opaque;           /* the chain ends in a command that waits for what no event shows */
     bool incomplete;       /* the records have holes, or reach further than was looked */
     unsigned out_of_order; /* a queue that the driver may be running in order all the same */
     cl_int status;         /* of the failed event */
     call_site failed_at;
-    call_site callback_behind; /* a callback that waits for the unset user event too */
+
+    /* Callbacks that may be meant to set the user event: one that waits for it too, and one that
+     * waits for something else. */
+    call_site callback_behind, callback_pending;
 
     struct {
-        call_site site;
+        call_site site; /* NULL unless it is an event's */
         pid_t thread;
         const struct api_row *call; /* that it is in, or NULL */
     } callback;                     /* the one that the verdict names */
@@ -83,8 +90,9 @@ struct diagnosis {
     uint64_t launches, launches_left_out; /* not seen to end; and those of them not in `kernels` */
     struct step kernels[HANG_KERNELS];
 
-    bool aborts, last_free,
-        last; /* the cap on reports tightens after this one; there are no more */
+    bool aborts;
+    bool tightens; /* after this report, only much longer stalls get one */
+    bool last;
 };
 
 /* alarm.c. Call these with the lock held: they print from deferred jobs. */
@@ -103,10 +111,16 @@ void hang_diagnose_after_fork(void);
 
 /* report.c, unlocked. */
 void hang_print(const struct diagnosis *found);
+void hang_print_withdrawal(const char *call, pid_t thread, uint64_t waited_ms);
+
+/* The site, with the stack of a thread that is still in the call if there is an anchor. */
 call_site hang_site(struct symbols *symbols, call_site site, const struct anchor *anchor);
 void hang_put_site(struct message *message, struct symbols *symbols, const char *key,
                    call_site site);
-void hang_print_withdrawal(const char *call, pid_t thread, uint64_t waited_ms);
+
+/* signal.c. The claim is renewed at every tick, because LLVM takes SIGUSR1 when pocl compiles. */
+void dump_signal_claim(void);
+bool dump_signal_received(void); /* since the last call */
 
 /* state.c, with the lock held: prints, from a deferred job, what everything is doing. */
 void state_dump(void);

@@ -30,6 +30,9 @@ const struct user_event *chain_follow_gates(struct diagnosis *found, const struc
 const struct queue *search_unflushed(struct diagnosis *found, struct search *search,
                                      const struct need *needs, unsigned count, bool flushes);
 
+/* Adds a command that waits for what no event shows, if one has not been seen to end. */
+bool search_add_opaque(struct diagnosis *found, const struct search *search);
+
 /* Adds the kernels, on the queues that were searched, that have not been seen to end. */
 void search_add_launches(struct diagnosis *found, const struct search *search);
 

@@ -14,7 +14,7 @@ extern HIDDEN struct queue *demand_due;
 /* Queues that may hold commands which nobody has demanded, linked by active_next. */
 extern HIDDEN struct queue *demand_active;
 
-/* Counts the times that a queue was seen to get further. */
+/* Counts the times that a queue was seen to get further, with this process's own commands. */
 extern HIDDEN uint64_t demand_completions;
 
 /* In a mode that inserts nothing, these three do nothing. A NULL queue is accepted. */

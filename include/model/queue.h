@@ -26,8 +26,9 @@ struct demand {
     atomic_bool active;        /* the timer knows that the queue may hold undemanded commands */
     _Atomic position finished; /* seen to have completed */
     _Atomic uint64_t finished_launches;
-    position demanded; /* with all that it depends on */
-    position flushed;  /* given to the driver by a flush that still holds */
+    position demanded;  /* with all that it depends on */
+    position flushed;   /* given to the driver by a flush that still holds */
+    position inherited; /* enqueued before this process was forked */
 
     unsigned submissions;   /* flushes and waits in progress, ours or the program's */
     unsigned blocked;       /* waits in progress that may hold the driver's lock on the queue */
@@ -126,6 +127,7 @@ struct queue {
     struct edges edges;
     struct gate gate;
     struct forgotten forgotten;
+    struct need opaque; /* calls/enqueue.c: the latest command that waits for what no event shows */
     unsigned callbacks; /* model/callback.c: those on its events that have not returned */
 
     struct flushing flushing;

@@ -215,10 +215,12 @@ void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_
         }
     }
     bool at_once = is_demanded_at_once(enqueue, queue);
-    if (!event && !state->blocks && !at_once && !options.audits)
+    if (!event && !state->blocks && !at_once && !options.audits && !enqueue_is_opaque(enqueue))
         return;
 
     lock();
+    if (enqueue_is_opaque(enqueue))
+        queue->opaque = (struct need){queue, NULL, pos, 0, command_of(enqueue)};
     if (event && !name_command(*event, queue, pos, command_of(enqueue)))
         at_once = true;
     if (options.audits)

@@ -91,12 +91,17 @@ cl_program on_clLinkProgram(UNUSED struct thread *self, cl_context context, cl_u
     return program;
 }
 
+static void remember_kernel(cl_kernel kernel, const struct kernel_info *info)
+{
+    kernels_remember(kernel, info);
+    launches_tag_kernel(kernel, hash_text(HASH_START ^ info->saved.id, info->name));
+}
+
 static void created(cl_kernel kernel, cl_program program, const char *name)
 {
     struct kernel_info info = kernels_recall(program);
     *stpncpy(info.name, name, sizeof info.name - 1) = '\0';
-    kernels_remember(kernel, &info);
-    launches_tag_kernel(kernel, hash_text(HASH_START ^ info.saved.id, name));
+    remember_kernel(kernel, &info);
 }
 
 cl_kernel on_clCreateKernel(UNUSED struct thread *self, cl_program program, const char *kernel_name,
@@ -145,7 +150,7 @@ cl_kernel on_clCloneKernel(UNUSED struct thread *self, cl_kernel kernel, cl_int 
         driver_api(driver_of_kernel(kernel), API_clCloneKernel)->clCloneKernel(kernel, error);
     if (clone) {
         struct kernel_info info = kernels_recall(kernel);
-        kernels_remember(clone, &info);
+        remember_kernel(clone, &info);
         if (options.kernel_dir)
             clone_arguments(kernel, clone);
     }

@@ -36,15 +36,22 @@ uint64_t alarm_limit_ms(void)
                : options.hang_after_ms;
 }
 
-/* A wait or a polling loop shows that the program cannot go on. A slow call, a callback and a look
- * at a completed event do not, so there the fault must be certain. */
+/* A wait, or a loop on an unfinished event, shows that the program cannot go on. A slow call, a
+ * callback and a look at an event that has ended do not, so there the fault must be certain. */
 static bool may_abort(const struct diagnosis *found)
 {
-    if (found->stall.kind == STALL_CALL)
-        return !found->stall.inserted_flush &&
+    const struct stall *stall = &found->stall;
+    switch (stall->kind) {
+    case STALL_WAIT:
+        return true;
+    case STALL_POLL:
+        return !stall->ended || (stall->status < 0 && stall->only_polls);
+    case STALL_CALL:
+        return !stall->inserted_flush &&
                (found->verdict == HANG_USER_EVENT_RELEASED || found->verdict == HANG_CYCLE);
-    return found->stall.kind == STALL_WAIT ||
-           (found->stall.kind == STALL_POLL && found->verdict != HANG_ENDED_EVENT);
+    default:
+        return false;
+    }
 }
 
 /* Our threads block every signal, and abort() then skips the program's handler in newer glibc. */
@@ -87,12 +94,13 @@ void alarm_raise(const struct stall *stall)
     found->aborts = options.on_hang == HANG_ABORT && may_abort(found);
 
     /* Reports that end nothing must not use up, or put off, the one that is to end the process. */
-    if (options.on_hang == HANG_ABORT && !found->aborts && ++idle_reports > FREE_REPORTS) {
+    if (options.on_hang != HANG_ABORT) {
+        reports++;
+    } else if (!found->aborts && ++idle_reports > FREE_REPORTS) {
         free(alarm);
         return;
     }
-    reports += options.on_hang != HANG_ABORT;
-    found->last_free = reports == FREE_REPORTS;
+    found->tightens = reports == FREE_REPORTS;
     found->last = reports == MAX_REPORTS;
     printing++;
     alarm->job.run = print;

@@ -67,12 +67,19 @@ static bool blame_own_callback(struct diagnosis *found)
     return true;
 }
 
+/* A build is left out, since it needs no other reason to be slow. */
+static bool names_no_queue(const struct stall *stall)
+{
+    return stall->kind == STALL_CALL && !stall->count && stall->call.call->kind != KIND_BUILD;
+}
+
+/* Whether it has been running for at least half the limit, where the stall could be affected. */
 static bool could_hold_up(const struct callback *callback, const struct stall *stall)
 {
-    if (!callback->runner || !callback->stopwatch.running ||
+    if (!callback->runner || callback->inherited || !callback->stopwatch.running ||
         2 * (watch_now() - callback->stopwatch.since_ms) < alarm_limit_ms())
         return false;
-    bool related = callback->runner->id == stall->thread;
+    bool related = callback->runner->id == stall->thread || names_no_queue(stall);
     for (unsigned i = 0; i < stall->count && callback_has_need(callback); i++)
         related |= need_context(&stall->needs[i]) == need_context(&callback->need);
     return related;
@@ -83,6 +90,14 @@ static bool blame_running_callback(struct diagnosis *found)
     for (struct callback *callback = callbacks; callback; callback = callback->next) {
         if (could_hold_up(callback, &found->stall)) {
             name_callback(found, callback);
+            return true;
+        }
+    }
+    /* A destructor callback has no record but that of its thread. */
+    for (const struct thread *inner = threads; inner; inner = inner->next) {
+        if (inner->outer == found->stall.record && !inner->callback) {
+            found->verdict = HANG_CALLBACK_RUNNING;
+            found->callback.thread = inner->id;
             return true;
         }
     }
@@ -147,20 +162,38 @@ static bool could_run_if_flushed(const struct queue *queue)
 
 /* Work can be needed in ways that no event shows: a kernel may talk to another through memory or a
  * channel, and the host may set a user event only once it has seen a result. */
-static void suspect_other_queue(struct diagnosis *found, const struct search *search)
+static unsigned other_unflushed_queue(const struct stall *stall, const struct search *search)
 {
-    const struct stall *stall = &found->stall;
     for (const struct queue *queue = NULL; stall->count && (queue = queue_next(queue));) {
         bool other = queue->context == need_context(stall->needs) && could_run_if_flushed(queue);
         for (unsigned i = 0; i < search->count; i++)
             other &= search->visits[i].need.queue != queue;
-        if (other) {
-            found->verdict = HANG_UNFLUSHED;
-            found->culprit = queue->id;
-            found->only_may = true;
-            return;
-        }
+        if (other)
+            return queue->id;
     }
+    return 0;
+}
+
+/* Nothing that was searched is held up, so it is left to what the device is doing. */
+static void blame_device(struct diagnosis *found, const struct search *search)
+{
+    const struct stall *stall = &found->stall;
+    search_add_launches(found, search);
+    found->opaque = search_add_opaque(found, search);
+    if (search->count && !found->opaque && (stall->fresh_markers || !found->kernel_count))
+        chain_add_need(found, &search->visits[0].need);
+    if (stall->kind == STALL_CALL)
+        found->verdict = HANG_IN_CALL;
+    else if (stall->fresh_markers)
+        found->verdict = HANG_FRESH_MARKERS;
+    else if (found->launches >= BACKLOG)
+        found->verdict = HANG_BACKLOG;
+    else if (search->count && (found->other_queue = other_unflushed_queue(stall, search)))
+        found->verdict = HANG_UNFLUSHED;
+    else if (found->kernel_count && !found->incomplete && !found->opaque)
+        found->verdict = HANG_ALL_FLUSHED;
+    else
+        found->verdict = HANG_UNKNOWN;
 }
 
 /* Programs hand a callback its user event as the data, or near the start of it. That memory may be
@@ -182,15 +215,20 @@ static bool is_given(void *data, cl_event handle)
 /* The callback that appears to be meant to set the user event. */
 static struct callback *find_setter(struct diagnosis *found, const struct user_event *user)
 {
-    found->callback_behind = NULL;
+    found->callback_behind = found->callback_pending = NULL;
     for (struct callback *callback = callbacks; callback; callback = callback->next) {
         const struct need *need = &callback->need;
-        if (!callback_has_need(callback) || need->user == user)
+        if (!callback_has_need(callback) || callback->inherited || need->user == user)
             continue;
-        if (is_given(callback->data, user->handle))
+        if (is_given(callback->data, user->handle)) {
+            found->callback_behind = found->callback_pending = NULL;
             return callback;
-        bool is_the_stall = found->stall.needs == need;
-        if (!is_the_stall && need_is_gated(need) && chain_follow_gates(NULL, need) == user)
+        }
+        if (need == found->stall.needs || need_context(need) != user->context)
+            continue;
+        if (!need_is_gated(need))
+            found->callback_pending = callback->site;
+        else if (chain_follow_gates(NULL, need) == user)
             found->callback_behind = callback->site;
     }
     return NULL;
@@ -204,18 +242,19 @@ static void blame_setter(struct diagnosis *found, struct search *search, struct 
     } else if (!blame_failure_of(found, &setter->need) &&
                !blame_unflushed(found, search, &setter->need, 1, false) &&
                !blame_running_callback(found)) {
-        chain_add_need(found, &setter->need);
-        search_add_launches(found, search);
+        blame_device(found, search);
+        found->callback_is_due = need_has_ended(&setter->need);
     }
 }
 
+/* Follows the user event to the callback that is to set it, and that to its own user event. */
 static bool blame_gate(struct diagnosis *found, struct search *search)
 {
     const struct need *need = first_gated(&found->stall);
-    const struct user_event *seen[MAX_USER_EVENTS],
-        *user = need ? chain_follow_gates(NULL, need) : NULL;
+    const struct user_event *user = need ? chain_follow_gates(NULL, need) : NULL;
     if (!user || user->being_set)
         return false;
+    const struct user_event *seen[MAX_USER_EVENTS];
     for (unsigned count = 0; count < MAX_USER_EVENTS && (user = chain_follow_gates(found, need));) {
         found->culprit = user->id;
         found->verdict = user->references ? HANG_USER_EVENT_UNSET : HANG_USER_EVENT_RELEASED;
@@ -227,7 +266,7 @@ static bool blame_gate(struct diagnosis *found, struct search *search)
             break;
         struct callback *setter = find_setter(found, user);
         if (!setter) {
-            suspect_other_queue(found, search);
+            found->other_queue = other_unflushed_queue(&found->stall, search);
             break;
         }
         need = &setter->need;
@@ -241,23 +280,21 @@ static bool blame_gate(struct diagnosis *found, struct search *search)
     return true;
 }
 
-/* Nothing that the stall is known to need is held up, so it is left to what the device is doing. */
-static void blame_device(struct diagnosis *found, const struct search *search)
+/* Some drivers wait in a release, or an allocation, for the commands that came before. */
+static void guess_at_queues(struct diagnosis *found, struct search *search)
 {
-    const struct stall *stall = &found->stall;
-    search_add_launches(found, search);
-    if (stall->kind == STALL_CALL)
-        found->verdict = HANG_IN_CALL;
-    else if (stall->fresh_markers)
-        found->verdict = HANG_FRESH_MARKERS;
-    else if (found->launches >= BACKLOG)
-        found->verdict = HANG_BACKLOG;
-    else if (found->kernel_count && !found->incomplete)
-        found->verdict = HANG_ALL_FLUSHED;
-    if (search->count && (stall->fresh_markers || !found->kernel_count))
-        chain_add_need(found, &search->visits[0].need);
-    if (found->verdict == HANG_ALL_FLUSHED || found->verdict == HANG_UNKNOWN)
-        suspect_other_queue(found, search);
+    for (struct queue *queue = NULL; (queue = queue_next(queue)) && !found->step_count;) {
+        struct need whole = queue_whole(queue);
+        if (need_is_gated(&whole) && !chain_follow_gates(NULL, &whole)->being_set)
+            chain_follow_gates(found, &whole);
+    }
+    for (struct queue *queue = NULL; (queue = queue_next(queue)) && !found->step_count;) {
+        struct need whole = queue_whole(queue);
+        search->count = 1;
+        search->visits[0] = (struct visit){whole, NULL, 0};
+        search_add_launches(found, search);
+    }
+    found->chain_is_a_guess = found->step_count || found->kernel_count;
 }
 
 void hang_diagnose(struct diagnosis *found)
@@ -268,17 +305,20 @@ void hang_diagnose(struct diagnosis *found)
     found->incomplete = out_of_memory || (stall->record && stall->record->wait.more_needs);
     if (stall->count == 1 && stall->needs->queue)
         found->queue = stall->needs->queue->id;
+    found->callback_is_due =
+        stall->kind == STALL_PENDING && stall->count && need_has_ended(stall->needs);
 
     if (blame_own_callback(found) || blame_fork(found) || blame_ended_event(found) ||
-        blame_gate(found, &search))
+        blame_gate(found, &search) || blame_running_callback(found) ||
+        (stall->kind != STALL_CALL && blame_failure(found)))
         return;
-    bool flushes = stall->kind == STALL_WAIT || stall->kind == STALL_CALL;
-    if (blame_running_callback(found) || (stall->kind != STALL_CALL && blame_failure(found)))
+    if (names_no_queue(stall)) {
+        found->verdict = HANG_IN_CALL;
+        guess_at_queues(found, &search);
         return;
-    if (stall->fresh_markers ||
-        !blame_unflushed(found, &search, stall->needs, stall->count, flushes)) {
-        if (stall->fresh_markers)
-            search_unflushed(found, &search, stall->needs, stall->count, true);
-        blame_device(found, &search);
     }
+    /* No flush mends a loop of fresh markers, so that of their own queue is not asked for. */
+    bool flushes = stall->kind == STALL_WAIT || stall->kind == STALL_CALL || stall->fresh_markers;
+    if (!blame_unflushed(found, &search, stall->needs, stall->count, flushes))
+        blame_device(found, &search);
 }

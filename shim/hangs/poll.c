@@ -25,23 +25,33 @@ static void end_streak(struct streak *streak, const struct thread *self, const s
     *streak = (struct streak){0};
 }
 
-static uint64_t poll_event(struct thread *self, struct event *event, uint64_t now)
+/* An event's record keeps its streak in parts, so that a new event has little to clear. */
+static struct streak streak_of(const struct event *event)
 {
-    struct streak streak = {event->usage.polls, event->usage.reported, event->polled_ms};
-    uint64_t waited = outlasts(&streak, self, now);
+    return (struct streak){event->usage.polls, event->usage.reported, event->polled_ms};
+}
+
+static void keep_streak(struct event *event, struct streak streak)
+{
     event->usage.polls = (uint8_t)streak.count;
     event->usage.reported = streak.reported;
     event->polled_ms = streak.since_ms;
+}
+
+static uint64_t poll_event(struct thread *self, struct event *event, uint64_t now)
+{
+    struct streak streak = streak_of(event);
+    uint64_t waited = outlasts(&streak, self, now);
+    keep_streak(event, streak);
     return waited;
 }
 
 static void first_seen_ended(struct thread *self, struct event *event, const struct command *call)
 {
-    struct streak streak = {event->usage.polls, event->usage.reported, event->polled_ms};
+    struct streak streak = streak_of(event);
     end_streak(&streak, self, call);
+    keep_streak(event, streak);
     end_streak(&self->fresh_polls, self, call);
-    event->usage.polls = 0;
-    event->usage.reported = false;
     event->usage.seen_ended = true;
     self->progress++;
 }
@@ -49,12 +59,12 @@ static void first_seen_ended(struct thread *self, struct event *event, const str
 void watch_poll(struct thread *self, struct event *event, const struct command *call, cl_int status)
 {
     bool ended = status <= CL_COMPLETE;
+    if (status != CL_COMPLETE || !self->same_object)
+        end_streak(&self->ended_polls, self, call);
     if (ended && !event->usage.seen_ended) {
         first_seen_ended(self, event, call);
         return;
     }
-    if (status != CL_COMPLETE || !self->same_object)
-        self->ended_polls = (struct streak){0};
     if (!options.hang_after_ms || (status == CL_COMPLETE && !self->same_object))
         return;
 
@@ -71,9 +81,9 @@ void watch_poll(struct thread *self, struct event *event, const struct command *
     if (fresh)
         waited = outlasts(&self->fresh_polls, self, now);
     if (waited)
-        alarm_raise(&(struct stall){STALL_POLL, *call, self->id, waited,
-                                    .anchor = options.audits ? (struct anchor){0}
-                                                             : thread_anchor(self, call->site),
-                                    .status = status, .ended = ended, .fresh_markers = fresh,
-                                    .record = self, .needs = &event->need, .count = 1});
+        alarm_raise(&(struct stall){
+            STALL_POLL, *call, self->id, waited,
+            .anchor = options.audits ? (struct anchor){0} : thread_anchor(self, call->site),
+            .status = status, .ended = ended, .only_polls = self->same_object,
+            .fresh_markers = fresh, .record = self, .needs = &event->need, .count = 1});
 }

@@ -2,7 +2,6 @@
 #include "hangs/report.h"
 
 #include <inttypes.h>
-#include <limits.h>
 
 /* Not %f, which follows the program's locale. */
 static void put_duration(struct message *message, uint64_t ms)
@@ -86,7 +85,7 @@ static void put_step(struct report *report, const struct step *step)
     message_open(message, NULL, '{');
     message_string(message, "call", step->command.call->name);
     message_string(message, "kernel", kernel);
-    message_line(message, "    waits for ");
+    message_line(message, "    %s for ", report->found->chain_is_a_guess ? "may wait" : "waits");
     if (step->user_event) {
         message_text(message, "user event %u, created", step->user_event);
         message_number(message, "user_event", step->user_event);
@@ -157,13 +156,13 @@ void hang_print(const struct diagnosis *found)
     put_headline(message, found);
     verdict_put_cause(&report);
     put_chain(&report);
-    verdict_put_advice(&report);
+    advice_put(&report);
     message_line(message, "  %s",
                  found->aborts                   ? "Aborting, as --on-hang asks."
                  : options.on_hang == HANG_ABORT ? "Not aborting, since the program may yet go on."
                  : found->last                   ? "This is the last hang report."
-                 : found->last_free ? "From now on, only much longer waits are reported."
-                                    : "--hang-after=0 turns this report off.");
+                 : found->tightens ? "From now on, only much longer waits are reported."
+                                   : "--hang-after=0 turns this report off.");
     symbols_close(report.symbols);
     message_send(message);
 }

@@ -28,6 +28,17 @@ void chain_add_need(struct diagnosis *found, const struct need *need)
               need->user ? need->user->id : 0);
 }
 
+/* On an out-of-order queue, whether the stall is for one command, which may pass those before. */
+static bool may_pass(const struct diagnosis *found, const struct need *need)
+{
+    const struct api_row *call = need->command.call;
+    if (!need->queue->out_of_order)
+        return false;
+    if (call)
+        return call->kind != KIND_BARRIER;
+    return found->stall.kind == STALL_WAIT && found->stall.call.call->kind != KIND_FINISH;
+}
+
 const struct user_event *chain_follow_gates(struct diagnosis *found, const struct need *need)
 {
     for (unsigned links = 0; links < MAX_LINKS; links++) {
@@ -38,7 +49,7 @@ const struct user_event *chain_follow_gates(struct diagnosis *found, const struc
             break;
         if (found) {
             chain_add(found, &gate->waiter, need->queue->id, 0);
-            if (need->queue->out_of_order && need->command.call && need->pos > gate->from)
+            if (may_pass(found, need) && need->pos > gate->from)
                 found->out_of_order = need->queue->id;
         }
         need = &gate->need;
@@ -94,6 +105,19 @@ const struct queue *search_unflushed(struct diagnosis *found, struct search *sea
                 visit(found, search, (struct visit){edge->need, edge, at});
     }
     return NULL;
+}
+
+bool search_add_opaque(struct diagnosis *found, const struct search *search)
+{
+    for (unsigned at = 0; at < search->count; at++) {
+        const struct need *need = &search->visits[at].need, *opaque = &need->queue->opaque;
+        if (opaque->queue && opaque->pos <= need->pos && !need_has_ended(opaque)) {
+            add_path(found, search, at);
+            chain_add_need(found, opaque);
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Returns whether there was room. */
@@ -156,7 +180,8 @@ static void add_launches(struct diagnosis *found, const struct need *need)
     }
     found->launches += total;
     found->launches_left_out += total - listed;
-    if (queue->out_of_order && total > 1)
+    bool is_the_launch = need->command.call && need->command.call->kind == KIND_LAUNCH;
+    if (total > 1 ? queue->out_of_order : total && !is_the_launch && may_pass(found, need))
         found->out_of_order = queue->id;
 }
 

@@ -17,7 +17,7 @@ struct row {
     call_site site;
     struct anchor anchor;
     uint64_t ms, outstanding, unflushed, launches;
-    bool flag; /* in a callback; out-of-order; released */
+    bool in_callback, out_of_order, released;
 };
 
 struct snapshot {
@@ -43,7 +43,7 @@ static void add_thread(struct snapshot *snapshot, const struct thread *thread)
     const struct queue *queue = queue_lookup((cl_command_queue)PEEK(thread->object));
     const void *caller = PEEK(thread->caller);
     struct row row = {
-        .id = (unsigned)thread->id, .call = PEEK(thread->call), .flag = thread->in_callback};
+        .id = (unsigned)thread->id, .call = PEEK(thread->call), .in_callback = thread->in_callback};
     if (row.call) {
         row.queue = queue ? queue->id : 0;
         row.site = thread->wait.waiting ? thread->wait.site : caller;
@@ -68,20 +68,20 @@ static void add_queue(struct snapshot *snapshot, struct queue *queue)
                      .outstanding = whole.pos - demand->finished,
                      .unflushed = whole.pos > flushed ? whole.pos - flushed : 0,
                      .launches = whole.launches - demand->finished_launches,
-                     .flag = queue->out_of_order});
+                     .out_of_order = queue->out_of_order});
 }
 
-static void put_number(struct message *message, const char *format, const char *key, uint64_t value)
+static void put_number(struct message *message, const char *before, const char *key, uint64_t value)
 {
-    message_text(message, "%s%" PRIu64, format, value);
+    message_text(message, "%s%" PRIu64, before, value);
     message_number(message, key, value);
 }
 
 static void put_thread(struct message *message, const struct row *row)
 {
     put_number(message, "thread ", "thread", row->id);
-    message_boolean(message, "in_callback", row->flag);
-    message_text(message, "%s is in %s", row->flag ? ", in a callback," : "",
+    message_boolean(message, "in_callback", row->in_callback);
+    message_text(message, "%s is in %s", row->in_callback ? ", in a callback," : "",
                  row->call ? row->call->name : "no OpenCL call");
     if (!row->call)
         return;
@@ -95,12 +95,12 @@ static void put_thread(struct message *message, const struct row *row)
 static void put_queue(struct message *message, const struct row *row)
 {
     put_number(message, "queue ", "queue", row->id);
-    message_boolean(message, "out_of_order", row->flag);
-    put_number(message, row->flag ? " (out-of-order) has " : " has ", "outstanding",
-               row->outstanding);
-    put_number(message, " commands not seen to end: ", "launches", row->launches);
-    put_number(message, " kernels, ", "unflushed", row->unflushed);
-    message_text(message, " unflushed");
+    message_boolean(message, "out_of_order", row->out_of_order);
+    message_text(message, "%s", row->out_of_order ? ", out-of-order" : "");
+    put_number(message, ": not seen to end: ", "outstanding", row->outstanding);
+    put_number(message, " (kernels: ", "launches", row->launches);
+    put_number(message, ", unflushed: ", "unflushed", row->unflushed);
+    message_text(message, ")");
     if (row->user_event)
         put_number(message, "; it waits for user event ", "user_event", row->user_event);
 }
@@ -108,8 +108,8 @@ static void put_queue(struct message *message, const struct row *row)
 static void put_user_event(struct message *message, const struct row *row)
 {
     put_number(message, "user event ", "user_event", row->id);
-    message_boolean(message, "released", row->flag);
-    message_text(message, " is unset%s, created at ", row->flag ? " and released" : "");
+    message_boolean(message, "released", row->released);
+    message_text(message, " is unset%s, created at ", row->released ? " and released" : "");
 }
 
 static void put_callback(struct message *message, const struct row *row)
@@ -178,7 +178,8 @@ void state_dump(void)
         const struct user_event *user = event->need.user;
         if (user && !user->set)
             add(snapshot, USER_EVENTS,
-                (struct row){.id = user->id, .site = user->created_at, .flag = !user->references});
+                (struct row){
+                    .id = user->id, .site = user->created_at, .released = !user->references});
     }
     for (const struct callback *callback = callbacks; callback; callback = callback->next) {
         const struct need *need = &callback->need;

@@ -1,8 +1,6 @@
 /* A thread samples what the others are doing. They pay a few stores a call, and read no clock. */
 #include "hangs/watch.h"
 
-#include <signal.h>
-
 #include "base/worker.h"
 #include "hangs/hang.h"
 #include "model/demand.h"
@@ -20,8 +18,7 @@ static struct worker watch = {
 static uint64_t clock_ms, ticked_ms, slack_ms;
 
 static uint64_t progress_ms, completions_seen, queries_seen; /* of the whole process */
-static atomic_bool dump_requested;
-static struct sigaction earlier_action;
+static bool callback_returned;                               /* since the last tick */
 
 uint64_t watch_now(void)
 {
@@ -93,6 +90,8 @@ static void report_call(struct thread *thread, const struct api_row *call, uint6
     struct need whole;
     if (queue && (thread->flushing || !wait->waiting)) {
         whole = queue_whole(queue);
+        /* An enqueue may be held up by the wait list of the command that it is adding. */
+        whole.pos += !thread->flushing && call->kind != KIND_OTHER && call->kind != KIND_FINISH;
         stall.needs = &whole;
         stall.count = 1;
     }
@@ -126,10 +125,10 @@ static void visit_thread(struct thread *thread, uint64_t now, struct survey *sur
     if (!same_call || !call)
         end_call(thread);
     survey->busy |= !same_call || (call && !thread->is_ours);
-    if (!call || !options.hang_after_ms)
+    if (!call)
         return;
     uint64_t waited = elapsed(&thread->stopwatch, now), limit = alarm_limit_ms();
-    if (thread->stopwatch.reported || !deserves_report(thread))
+    if (thread->stopwatch.reported || !options.hang_after_ms || !deserves_report(thread))
         return;
     if (waited / (call->kind == KIND_BUILD ? BUILD_FACTOR : 1) >= limit)
         report_call(thread, call, waited);
@@ -151,17 +150,25 @@ static void report_callback(struct callback *callback, uint64_t waited)
                                 .count = callback_has_need(callback)});
 }
 
-/* A callback may be pending for as long as it likes while other work completes. */
+/* A thread's own report tells more than a callback's, so it goes first. But a program that keeps
+ * polling must not put off for ever the report of a callback that does not return. */
+static bool is_overdue(const struct callback *callback, uint64_t waited, uint64_t now,
+                       const struct survey *survey)
+{
+    uint64_t limit = alarm_limit_ms();
+    if (callback->runner)
+        return !PEEK(callback->runner->reported) && waited / (survey->pressed ? 2 : 1) >= limit;
+    /* A callback may be pending for as long as it likes while other work completes. */
+    return !survey->pressed && waited >= limit && now - progress_ms >= limit;
+}
+
 static void visit_callbacks(uint64_t now, struct survey *survey)
 {
     for (struct callback *callback = callbacks; callback; callback = callback->next) {
         if (callback->stopwatch.reported || callback->inherited)
             continue;
         uint64_t waited = elapsed(&callback->stopwatch, now);
-        bool is_overdue = waited >= alarm_limit_ms() &&
-                          (callback->runner ? !PEEK(callback->runner->reported)
-                                            : now - progress_ms >= alarm_limit_ms());
-        if (is_overdue && !survey->pressed)
+        if (is_overdue(callback, waited, now, survey))
             report_callback(callback, waited);
         survey->busy |= alarm_limit_ms() != NEVER;
     }
@@ -169,7 +176,7 @@ static void visit_callbacks(uint64_t now, struct survey *survey)
 
 void watch_callback_done(const struct callback *callback)
 {
-    completions_seen--; /* which counts as progress at the next tick */
+    callback_returned = true;
     if (callback->announced)
         alarm_ended(&api_rows[API_clSetEventCallback], callback->setter_id,
                     watch_now() - callback->stopwatch.since_ms, true);
@@ -178,7 +185,7 @@ void watch_callback_done(const struct callback *callback)
 static void notice_progress(uint64_t now, struct survey *survey)
 {
     uint64_t queries = 0;
-    bool progressed = completions_seen != demand_completions;
+    bool progressed = callback_returned || completions_seen != demand_completions;
     for (struct thread *thread = threads; thread; thread = thread->next) {
         queries += thread->queries;
         progressed |= thread->progress != thread->progress_sampled;
@@ -187,6 +194,7 @@ static void notice_progress(uint64_t now, struct survey *survey)
     if (progressed)
         progress_ms = now;
     survey->pressed |= queries > queries_seen;
+    callback_returned = false;
     completions_seen = demand_completions;
     queries_seen = queries;
 }
@@ -195,11 +203,12 @@ static unsigned tick(UNUSED struct worker *worker)
 {
     uint64_t now = wind_clock(2 * nap_ms());
     struct survey survey = {.busy = options.dump_signal};
+    dump_signal_claim();
     notice_progress(now, &survey);
     for (struct thread *thread = threads; thread; thread = thread->next)
         visit_thread(thread, now, &survey);
     visit_callbacks(now, &survey);
-    if (atomic_exchange(&dump_requested, false))
+    if (dump_signal_received())
         state_dump();
 
     if (survey.busy && !threads_have_ended()) {
@@ -221,22 +230,11 @@ void watch_wake(void)
     }
 }
 
-static void request_dump(int number, siginfo_t *info, void *context)
-{
-    dump_requested = true;
-    if (earlier_action.sa_flags & SA_SIGINFO)
-        earlier_action.sa_sigaction(number, info, context);
-    else if (earlier_action.sa_handler != SIG_DFL && earlier_action.sa_handler != SIG_IGN)
-        earlier_action.sa_handler(number);
-}
-
 void watch_start(void)
 {
     if (options.hang_after_ms || options.dump_signal)
         thread_detours |= DETOUR_DOZING;
-    struct sigaction action = {.sa_sigaction = request_dump, .sa_flags = SA_SIGINFO | SA_RESTART};
-    if (options.dump_signal)
-        sigaction((int)options.dump_signal, &action, &earlier_action);
+    dump_signal_claim();
 }
 
 void watch_after_fork(void)

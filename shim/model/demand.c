@@ -158,7 +158,7 @@ bool demand_finished(const struct need *need)
         return false;
     POKE(demand->finished, need->pos);
     POKE(demand->finished_launches, need->launches);
-    demand_completions++;
+    demand_completions += need->pos > demand->inherited;
     /* With no flushes of ours, this is how we learn that a driver submits at once. */
     if (!options.inserts && need->pos > demand->demanded)
         demand->demanded = demand->flushed = need->pos;
@@ -176,6 +176,8 @@ void demand_after_fork(void)
 {
     while (demand_due)
         demand_undue(demand_due);
-    for (struct queue *queue = NULL; (queue = queue_next(queue));)
+    for (struct queue *queue = NULL; (queue = queue_next(queue));) {
         demand_rest(queue);
+        queue->demand.inherited = queue->count.enqueued;
+    }
 }

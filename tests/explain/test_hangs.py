@@ -51,9 +51,10 @@ thread T has been polling clGetEventInfo(an event of queue 1) for a while
     waits for kernel "never_ends" on queue 1, global 64x8, local 16x1, at <endless> in \
 launch_endless_kernel
 
-  A slow kernel looks the same, and the earlier ones here may have ended. If one is
-  stuck, look for a barrier that only some work-items reach, or for work-items that
-  spin on each other. To check for both, run again with --kernel-dir=DIR
+  A slow kernel looks the same, and the earlier ones here may have ended. If one is stuck, look
+  for a barrier that only some work-items reach, or for work-items that spin on each other.
+  To check for both, run again with --kernel-dir=DIR (CLAUTOFLUSH_KERNEL_DIR), and then:
+    clautoflush-lint DIR
 """),
     ("stuck_driver", "unknown", """\
   Cause: unknown. All that the library saw is flushed, and no kernel is outstanding.

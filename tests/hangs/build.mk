@@ -1,0 +1,13 @@
+# Programs that hang. The tests expect their debug information, whatever CFLAGS says.
+HANGS := $(BUILD)/tests/hangs
+TEST_PROGRAMS += $(HANGS)/hanging $(HANGS)/stuck_icd.so $(HANGS)/behind_hpp
+
+$(HANGS)/hanging: $(wildcard tests/hangs/*.[ch]) $(STAGE)
+	$(TEST_CC) -g -O0 -o $@ $(filter %.c,$^) $(OPENCL_LIBS)
+
+$(HANGS)/stuck_icd.so: tests/hangs/icd/stuck.c
+	$(TEST_CC) -shared -fPIC -o $@ $<
+
+$(HANGS)/behind_hpp: tests/hangs/behind_hpp.cpp
+	@mkdir -p $(@D)
+	$(CXX) -g -O0 -pthread -Wall -Wextra $(TEST_CPPFLAGS) -o $@ $< -lOpenCL
