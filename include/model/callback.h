@@ -14,9 +14,10 @@ struct callback {
     struct thread *runner; /* NULL while it is pending */
     bool inherited;        /* it was set before a fork, by the parent */
 
-    struct stopwatch stopwatch; /* hangs/watch.c, with the next */
+    struct stopwatch stopwatch; /* hangs/watch.c, with the next two */
     bool announced;             /* it has had a report of its own */
-    struct held *held;          /* findings/held.c */
+    uint64_t announced_since_ms;
+    struct held *held; /* findings/held.c */
     struct callback *prev, *next;
 };
 

@@ -134,5 +134,6 @@ void alarm_ended(const struct api_row *call, pid_t thread, uint64_t waited_ms, b
 
 void alarm_after_fork(void)
 {
-    printing = 0;
+    reports = idle_reports = printing = 0;
+    longest_ms = 0;
 }

@@ -43,13 +43,24 @@ static uint64_t wind_clock(uint64_t slack)
 static uint64_t elapsed(struct stopwatch *stopwatch, uint64_t now)
 {
     if (!stopwatch->running)
-        *stopwatch = (struct stopwatch){.running = true, .since_ms = now};
+        stopwatch->since_ms = now;
+    stopwatch->running = true;
     return now - stopwatch->since_ms;
+}
+
+/* While a report stands, the pending callbacks are probably stuck for the same reason. */
+static void mute_pending_callbacks(bool mute)
+{
+    for (struct callback *callback = callbacks; callback; callback = callback->next)
+        if (!callback->runner && !callback->announced)
+            callback->stopwatch.reported = mute;
 }
 
 static void end_call(struct thread *thread)
 {
     struct stopwatch *stopwatch = &thread->stopwatch;
+    if (stopwatch->reported)
+        mute_pending_callbacks(false);
     if (stopwatch->running)
         alarm_ended(thread->reported_call, thread->id, watch_now() - stopwatch->since_ms,
                     stopwatch->reported);
@@ -62,13 +73,10 @@ void watch_withdraw(struct thread *self)
     end_call(self);
 }
 
-/* The pending callbacks are probably stuck for the same reason. */
 static void raise_alarm(const struct stall *stall)
 {
     alarm_raise(stall);
-    for (struct callback *callback = callbacks; callback; callback = callback->next)
-        if (!callback->runner)
-            callback->stopwatch = (struct stopwatch){true, true, callback->stopwatch.since_ms};
+    mute_pending_callbacks(true);
 }
 
 static void report_call(struct thread *thread, const struct api_row *call, uint64_t waited)
@@ -141,6 +149,7 @@ static void report_callback(struct callback *callback, uint64_t waited)
 {
     const struct thread *runner = callback->runner;
     callback->stopwatch.reported = callback->announced = true;
+    callback->announced_since_ms = callback->stopwatch.since_ms;
     raise_alarm(&(struct stall){.kind = runner ? STALL_CALLBACK : STALL_PENDING,
                                 .call = {&api_rows[API_clSetEventCallback], callback->site, NULL},
                                 .thread = runner ? runner->id : callback->setter_id,
@@ -165,9 +174,9 @@ static bool is_overdue(const struct callback *callback, uint64_t waited, uint64_
 static void visit_callbacks(uint64_t now, struct survey *survey)
 {
     for (struct callback *callback = callbacks; callback; callback = callback->next) {
+        uint64_t waited = elapsed(&callback->stopwatch, now);
         if (callback->stopwatch.reported || callback->inherited)
             continue;
-        uint64_t waited = elapsed(&callback->stopwatch, now);
         if (is_overdue(callback, waited, now, survey))
             report_callback(callback, waited);
         survey->busy |= alarm_limit_ms() != NEVER;
@@ -177,9 +186,11 @@ static void visit_callbacks(uint64_t now, struct survey *survey)
 void watch_callback_done(const struct callback *callback)
 {
     callback_returned = true;
-    if (callback->announced)
-        alarm_ended(&api_rows[API_clSetEventCallback], callback->setter_id,
-                    watch_now() - callback->stopwatch.since_ms, true);
+    if (!callback->announced)
+        return;
+    mute_pending_callbacks(false);
+    alarm_ended(&api_rows[API_clSetEventCallback], callback->setter_id,
+                watch_now() - callback->announced_since_ms, true);
 }
 
 static void notice_progress(uint64_t now, struct survey *survey)

@@ -1,4 +1,4 @@
-/* Programs that look stuck for a while, and end. */
+/* Programs that only look stuck for a while, and ones whose state is asked for. */
 #include <signal.h>
 
 #include "hanging.h"
@@ -86,6 +86,15 @@ SCENARIO(slow_build)
     sim->set_hook(hold_up, "clBuildProgram");
     idle_program();
     fetch_now(a, NULL);
+}
+
+/* The build ends, and only then does the program wait for a callback that never comes. */
+SCENARIO(slow_build_then_stuck)
+{
+    CL(clSetEventCallback(step(a, new_gate()), CL_COMPLETE, count_call, &calls));
+    sim->set_hook(hold_up, "clBuildProgram");
+    idle_program();
+    stay();
 }
 
 CALLBACK(take_time)

@@ -4,7 +4,8 @@ import time
 
 import pytest
 
-from hanging import FOLDER, following, is_stopped, next_message, report, source_at, text_of
+from hanging import (FOLDER, HANG_AFTER_MS, following, is_stopped, next_message, report, source_at,
+                     text_of)
 from harness import TIMEOUT, run
 
 
@@ -37,9 +38,17 @@ def test_what_may_yet_go_on_is_not_aborted(name, call, tmp_path):
     with following([name, tmp_path / "go"], on_hang="abort") as process:
         assert "Not aborting" in next_message(process, "hang", call=call)["message"]
         (tmp_path / "go").touch()
-        next_message(process, "resumed", call=call)
+        assert next_message(process, "resumed", call=call)["waited_ms"] >= HANG_AFTER_MS
         process.stdout.read()
         assert process.wait(TIMEOUT) == 0
+
+
+def test_a_withdrawn_report_does_not_silence_a_callbacks(tmp_path):
+    with following(["slow_build_then_stuck", tmp_path / "go"]) as process:
+        next_message(process, "hang", call="clBuildProgram")
+        (tmp_path / "go").touch()
+        next_message(process, "resumed", call="clBuildProgram")
+        assert next_message(process, "hang")["verdict"] == "user-event-unset"
 
 
 def test_a_loop_on_a_failed_event_is_aborted():
