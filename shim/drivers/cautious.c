@@ -5,8 +5,10 @@
  * So the program's thread makes a flush only if nothing that it might wait for is up to the
  * program. */
 #include "base/lock.h"
+#include "base/memory.h"
 #include "drivers/rules.h"
 #include "model/edges.h"
+#include "model/event.h"
 #include "model/gate.h"
 #include "model/thread.h"
 
@@ -23,12 +25,18 @@ static enum flush_plan plan_behind_gate(const struct queue *queue)
     return could_help ? FLUSH_LATE : FLUSH_NOT_YET;
 }
 
+/* A call that we do not wrap has a wait list that we do not see. */
+static bool may_have_unseen_gate(void)
+{
+    return user_events_unset && (events_from_unknown_calls || out_of_memory);
+}
+
 static enum flush_plan plan_flush(const struct queue *queue)
 {
     if (queue->gate.sent)
         return plan_behind_gate(queue);
     bool may_block = thread_self->in_callback || queue->callbacks || queue->demand.blocked ||
-                     edges_unflushed_input(queue);
+                     edges_unflushed_input(queue) || may_have_unseen_gate();
     return may_block ? FLUSH_ELSEWHERE : FLUSH_HERE;
 }
 

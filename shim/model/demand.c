@@ -115,7 +115,7 @@ void submission_end(const struct submission *submission, bool flushed)
     struct queue *queue = submission->queue;
     struct demand *demand = &queue->demand;
     demand->submissions--;
-    if (submission->blocks) {
+    if (submission->blocks && demand->blocked) { /* a fork inside the wait has reset it */
         demand->blocked--;
         demand->blocked_until = 0;
     }
@@ -179,5 +179,6 @@ void demand_after_fork(void)
     for (struct queue *queue = NULL; (queue = queue_next(queue));) {
         demand_rest(queue);
         queue->demand.inherited = queue->count.enqueued;
+        queue->demand.blocked = 0;
     }
 }

@@ -99,3 +99,17 @@ SCENARIO(query_forgotten_event_then_open)
     open_and_fetch(gate, a);
     CL(clFinish(b));
 }
+
+/* The library cannot see this command's wait list. */
+SCENARIO(query_unknown_command_then_open)
+{
+    cl_platform_id platform;
+    CL(clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL));
+    clEnqueueNothingSIM_fn enqueue =
+        (clEnqueueNothingSIM_fn)clGetExtensionFunctionAddressForPlatform(platform,
+                                                                         "clEnqueueNothingSIM");
+    cl_event gate = new_gate(), gated;
+    CL(enqueue(a, 1, &gate, &gated));
+    EXPECT(status_of(gated) > CL_COMPLETE);
+    open_and_fetch(gate, a);
+}

@@ -1,7 +1,7 @@
 /* Programs that owe no flush, and that hang if one waits for a lock or for a command. */
 #include "harm.h"
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t mutex = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static atomic_int started, ended;
 
 static void CL_CALLBACK query(cl_event event, cl_int status, void *later)
@@ -25,7 +25,7 @@ static void CL_CALLBACK take_mutex(cl_event event, cl_int status, void *unused)
 {
     EXPECT(event && status == CL_COMPLETE && !unused);
     started++;
-    pthread_mutex_lock(&mutex);
+    EXPECT(pthread_mutex_lock(&mutex) == 0);
     pthread_mutex_unlock(&mutex);
     ended++;
 }
@@ -127,7 +127,8 @@ SCENARIO(finish_after_flush_behind_gate)
         usleep(1000);
     }
     careless_flush(queue);
-    spawn(open_when_finishing, gate);
+    if (!getenv("CARELESS")) /* the control must not depend on which thread is quicker */
+        spawn(open_when_finishing, gate);
     started++;
     CL(clFinish(queue));
 }

@@ -10,7 +10,7 @@ static void finish_after(cl_event failed)
     let_timer_run();
     SHOW(clWaitForEvents(1, &failed));
     CL(clReleaseEvent(failed));
-    let_timer_run();
+    usleep(sim ? 30000 : 500000); /* a real driver's thread has yet to let go of the event */
     SHOW(clFinish(a));
     fetch_now(b, NULL);
 }

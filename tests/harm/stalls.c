@@ -154,3 +154,23 @@ SCENARIO(poll_forgotten_event_behind_old_gate)
     open_gate(gate);
     poll_status(done);
 }
+
+/* The queue's record goes at the last release that the library can count. */
+SCENARIO(poll_after_gate_of_released_producer)
+{
+    cl_event gate = new_gate(), done = fetch(b, step(a, gate));
+    CL(clReleaseCommandQueue(a));
+    status_of(done);
+    open_gate(gate);
+    poll_status(done);
+}
+
+/* The refused command's gate never reaches the driver, so it must hold nothing back. */
+SCENARIO(poll_after_refused_gate)
+{
+    cl_event gate = new_gate();
+    cl_uint word;
+    EXPECT(clEnqueueReadBuffer(a, data, CL_FALSE, 64, sizeof word, &word, 1, &gate, NULL) ==
+           CL_INVALID_VALUE);
+    poll_status(fetch(a, step(a, NULL)));
+}

@@ -9,7 +9,8 @@ LATE = ["poll_past_gate", "poll_past_gate_after_change_of_order", "poll_between_
 FORGOTTEN = ["poll_forgotten_event", "wait_behind_forgotten_event", "callback_on_forgotten_event",
              "poll_forgotten_event_behind_old_gate"]
 OTHERS = ["no_flush_while_gate_is_closed", "demand_inside_callback", "change_order_of_consumer",
-          "poll_after_producer_thread_ended"]
+          "poll_after_producer_thread_ended", "poll_after_gate_of_released_producer",
+          "poll_after_refused_gate"]
 
 # Here the program's own flush or wait meets a fault of the driver's, so no added flush can help.
 # The library works round Rusticl's only under Rusticl's name.

@@ -53,14 +53,17 @@ def test_xrt_gets_no_flush():
     ("query_beside_callback", "callbacks_hold_lock"),
     ("query_beside_finish", "finish_holds_lock"),
     ("query_beside_finish", "holds_lock"),
+    ("query_unknown_command_then_open", GATES),
     ("query_consumer_then_flush_producer", COMPLETION)])
-def test_flush_that_waits_for_a_lock_or_a_command(name, habit):
+def test_flush_that_waits_for_something_else(name, habit):
     assert_unharmed(name, {"SIM_FAULTS": habit, **UNKNOWN})
 
 
 def test_flush_that_runs_callbacks():
-    assert_right(harm("set_callback_under_its_mutex", env={"SIM_FAULTS": "inline_callbacks"},
-                      delay_ms=0))
+    name, env = "set_callback_under_its_mutex", {"SIM_FAULTS": "inline_callbacks"}
+    control = harm(name, env={"CARELESS": 1, **env}, preload=False)
+    assert "expected pthread_mutex_lock" in control.out
+    assert_right(harm(name, env=env, delay_ms=0))
 
 
 @pytest.mark.parametrize("platform", WAITING_FLUSH)

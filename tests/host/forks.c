@@ -38,8 +38,6 @@ static void fork_with(void (*handler)(void))
                        phase_is("child") ? handler : NULL);
     pid_t child = fork();
     if (!child) {
-        fetch_now(b, step(a, NULL));
-        stage_check();
         _exit(handled == !phase_is("parent") ? 0 : 1);
     }
     int status;
@@ -104,4 +102,39 @@ SCENARIO(fork_handler_takes_mutex)
     while (!holding)
         usleep(200);
     fork_with(take_mutex);
+}
+
+static atomic_bool in_finish;
+
+/* The thread is held before the driver has looked at the queue, so the child's copy is sound. */
+static void hold_finish(const struct sim_call *call, void *unused)
+{
+    if (!unused && strcmp(call->name, "clFinish") == 0 && !atomic_exchange(&in_finish, true))
+        while (!wanted)
+            usleep(200);
+}
+
+static void *finish(void *queue)
+{
+    CL(clFinish(queue));
+    return NULL;
+}
+
+SCENARIO(fork_beside_finish)
+{
+    sim->set_hook(hold_finish, NULL);
+    pthread_t finisher = spawn(finish, a);
+    while (!in_finish)
+        usleep(200);
+    pid_t child = fork();
+    if (!child) {
+        fetch_now(b, step(a, NULL));
+        stage_check();
+        _exit(0);
+    }
+    int status;
+    EXPECT(waitpid(child, &status, 0) == child && status == 0);
+    wanted = true;
+    pthread_join(finisher, NULL);
+    fetch_now(a, NULL);
 }

@@ -40,6 +40,10 @@ def test_fork_handler_takes_a_lock_that_is_held_around_a_call(place):
     assert_cured("fork_handler_takes_mutex", place, "prepare", delay_ms=0, hang_after=0)
 
 
+def test_child_forgets_the_waits_of_other_threads():
+    assert_cured("fork_beside_finish", delay_ms=0, hang_after=0)
+
+
 def test_cancelled_inside_a_hang_report():
     result = host("cancelled_while_polling", 1500, hang_after="0.05", log_format="json",
                   env={"SIM_DEADLOCK": "off"})
@@ -65,7 +69,7 @@ def test_work_during_exit_on_rusticl():
 
 @pytest.mark.parametrize("preload", [False, True])
 def test_exit_from_a_callback_does_not_wait_for_its_queue(preload):
-    assert_right(host("callback_exits", driver="rusticl", preload=preload))
+    assert_right(host("callback_exits", driver="rusticl", preload=preload, delay_ms=0))
 
 
 def test_abort_on_a_hang_runs_the_programs_handler():
