@@ -99,6 +99,9 @@ struct diagnosis {
 
 /* How long a stall must last to be reported now, or NEVER. */
 uint64_t alarm_limit_ms(void);
+
+/* How much of a call's time counts towards that limit. */
+uint64_t alarm_weigh(const struct api_row *call, uint64_t waited_ms);
 void alarm_raise(const struct stall *stall);
 
 /* Something that lasted this long has ended. If it had been reported, one line says so. */

@@ -66,7 +66,7 @@ struct thread {
 
     /* hangs/: times are on the watch's clock. */
     struct stopwatch stopwatch;
-    const struct api_row *reported_call;
+    const struct api_row *timed_call;
     uint64_t progress_sampled, progress_timed; /* what the watch, and its last poll, saw of that */
     uint64_t progress_ms;
     struct streak {

@@ -8,6 +8,7 @@
 /* After the first few reports, only a stall twice as long as any that has ended gets one. */
 #define FREE_REPORTS 3
 #define MAX_REPORTS 10
+#define BUILD_FACTOR 10
 #define AWAIT_MS 5000
 
 struct alarm {
@@ -34,6 +35,11 @@ uint64_t alarm_limit_ms(void)
     return reports >= FREE_REPORTS && 2 * longest_ms > options.hang_after_ms
                ? 2 * longest_ms
                : options.hang_after_ms;
+}
+
+uint64_t alarm_weigh(const struct api_row *call, uint64_t waited_ms)
+{
+    return call->kind == KIND_BUILD ? waited_ms / BUILD_FACTOR : waited_ms;
 }
 
 /* A wait, or a loop on an unfinished event, shows that the program cannot go on. A slow call, a
@@ -122,8 +128,8 @@ static void withdraw(struct job *job)
 void alarm_ended(const struct api_row *call, pid_t thread, uint64_t waited_ms, bool reported)
 {
     KEEP_ERRNO;
-    if ((reported || reports >= FREE_REPORTS) && waited_ms > longest_ms)
-        longest_ms = waited_ms;
+    if ((reported || reports >= FREE_REPORTS) && alarm_weigh(call, waited_ms) > longest_ms)
+        longest_ms = alarm_weigh(call, waited_ms);
     struct withdrawal *withdrawal =
         reported && idle_reports <= FREE_REPORTS ? malloc(sizeof *withdrawal) : NULL;
     if (withdrawal) {

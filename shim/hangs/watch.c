@@ -6,7 +6,6 @@
 #include "model/demand.h"
 #include "model/gate.h"
 
-#define BUILD_FACTOR 10
 #define LAST_LOOK_MS 50
 
 static unsigned tick(struct worker *worker);
@@ -62,7 +61,7 @@ static void end_call(struct thread *thread)
     if (stopwatch->reported)
         mute_pending_callbacks(false);
     if (stopwatch->running)
-        alarm_ended(thread->reported_call, thread->id, watch_now() - stopwatch->since_ms,
+        alarm_ended(thread->timed_call, thread->id, watch_now() - stopwatch->since_ms,
                     stopwatch->reported);
     *stopwatch = (struct stopwatch){0};
     POKE(thread->reported, false);
@@ -104,7 +103,6 @@ static void report_call(struct thread *thread, const struct api_row *call, uint6
         stall.count = 1;
     }
     thread->stopwatch.reported = true;
-    thread->reported_call = call;
     POKE(thread->reported, true);
     raise_alarm(&stall);
 }
@@ -135,10 +133,11 @@ static void visit_thread(struct thread *thread, uint64_t now, struct survey *sur
     survey->busy |= !same_call || (call && !thread->is_ours);
     if (!call)
         return;
+    thread->timed_call = call;
     uint64_t waited = elapsed(&thread->stopwatch, now), limit = alarm_limit_ms();
     if (thread->stopwatch.reported || !options.hang_after_ms || !deserves_report(thread))
         return;
-    if (waited / (call->kind == KIND_BUILD ? BUILD_FACTOR : 1) >= limit)
+    if (alarm_weigh(call, waited) >= limit)
         report_call(thread, call, waited);
     else
         survey->pressed |= waited > 0;

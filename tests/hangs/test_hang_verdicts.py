@@ -128,7 +128,8 @@ def test_any_call_is_watched(call):
 
 
 def test_a_build_gets_ten_times_the_limit(tmp_path):
-    with following(["compiler_never_returns", tmp_path / "pipe"], driver="pocl") as process:
+    with following(["compiler_never_returns", tmp_path / "pipe"], driver="pocl",
+                   env={"STAGE_WORK": "transfers"}) as process:
         found = next_message(process, "hang", call="clBuildProgram")
     assert found["verdict"] == "in-call" and found["waited_ms"] >= 10 * HANG_AFTER_MS
     assert "The compiler may only be slow." in text_of(found)
