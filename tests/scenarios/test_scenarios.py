@@ -80,6 +80,7 @@ def test_control_of_one_drivers_fault(name, like, status, sign):
 
 
 @pytest.mark.parametrize("name, like, fault", [
+    ("poll_after_blocking_read", "clover", "blocks_without_fence"),
     ("flush_in_callback_during_finish", "rusticl", "inline_callbacks")])
 def test_cure_and_control_that_need_a_further_fault(name, like, fault):
     env = {"SIM_AS": like, "SIM_FAULTS": fault, "SIM_LAG_MS": 60000 if like == "rusticl" else 0}

@@ -334,7 +334,7 @@ cl_int enqueue(cl_command_queue queue, struct waits waits, struct request reques
         submit(command);
         start_ready_work();
     }
-    if (request.blocking) {
+    if (request.blocking && !(settings.blocks_without_fence && command->ran)) {
         wait_in_queue(queue, command);
         if (command->outcome < 0 && !settings.holds_lock)
             error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;

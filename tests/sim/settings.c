@@ -49,6 +49,7 @@ static const struct fault {
     FAULT(finish_returns_error),
     FAULT(failure_sticks),
     FAULT(null_marker),
+    FAULT(blocks_without_fence),
 };
 
 static const char *text(const char *variable, const char *otherwise)

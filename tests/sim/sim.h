@@ -86,6 +86,8 @@
  *                             had ended and had been released before the call
  *       failure_sticks        once a command has failed, so do all that its queue runs later
  *       null_marker           clEnqueueMarker accepts a null event
+ *       blocks_without_fence  with needs_fence, a blocking enqueue that ran at once does not show
+ *                             as complete either
  */
 #ifndef SIM_H
 #define SIM_H
