@@ -1,4 +1,4 @@
-# `make` builds the library and the launcher. README.md lists the other goals.
+# `make` builds the library, the launcher and the probe. `make help` lists the other goals.
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -27,7 +27,7 @@ TLS_CFLAGS := -mtls-dialect=gnu2 -mgeneral-regs-only
 TLS_CFLAGS := $(if $(findstring __x86_64__,$(shell \
 	$(CC) $(CFLAGS) $(TLS_CFLAGS) -dM -E -x c /dev/null 2>/dev/null)),$(TLS_CFLAGS))
 
-.PHONY: all clean deps
+.PHONY: all clean deps help
 .DELETE_ON_ERROR:
 
 all: $(LIBRARY) $(LAUNCHER)
@@ -49,6 +49,27 @@ deps:
 
 .PHONY: after-deps
 after-deps: $(filter deps,$(MAKECMDGOALS))
+
+define HELP
+make                 the library, the launcher and the probe, in $(BUILD)/
+make deps GOAL...    first install the Debian packages that those goals need
+make $(BUILD)/clautoflush-lint
+                     the kernel checker, which needs LLVM
+make demo            a program that hangs on Rusticl, bare and under the library
+make install         install under PREFIX (/usr/local); uninstall undoes it
+make deb             a Debian package
+make dist            a tarball for glibc 2.17 and later, or with LIBC=musl for musl
+make test            the tests; TESTS='tests/life -k fork' narrows them
+make check           the linters, strict warnings and the order of the layers
+make debian-13       the demo and the tests in a root of that release; also 12 and sid
+make soak            the long tests
+make mutants         the tests against libraries that each lack one rule
+make bench           the benchmarks; BENCH='time memory' narrows them
+make clean           remove $(BUILD)/
+endef
+
+help:
+	@:$(info $(HELP))
 
 clean:
 	rm -rf $(BUILD)
