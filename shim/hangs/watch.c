@@ -47,9 +47,11 @@ static uint64_t elapsed(struct stopwatch *stopwatch, uint64_t now)
     return now - stopwatch->since_ms;
 }
 
-/* While a report stands, the pending callbacks are probably stuck for the same reason. */
+/* While a report stands, the pending callbacks are probably stuck for the same reason. Once it is
+ * withdrawn, they get a whole limit to follow. */
 static void mute_pending_callbacks(bool mute)
 {
+    progress_ms = watch_now();
     for (struct callback *callback = callbacks; callback; callback = callback->next)
         if (!callback->runner && !callback->announced)
             callback->stopwatch.reported = mute;

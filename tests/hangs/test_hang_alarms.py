@@ -47,8 +47,8 @@ def test_a_withdrawn_report_does_not_silence_a_callbacks(tmp_path):
     with following(["slow_build_then_stuck", tmp_path / "go"]) as process:
         next_message(process, "hang", call="clBuildProgram")
         (tmp_path / "go").touch()
-        next_message(process, "resumed", call="clBuildProgram")
-        assert next_message(process, "hang")["verdict"] == "user-event-unset"
+        found = next_message(process, "hang", call="clSetEventCallback")
+    assert found["verdict"] == "user-event-unset"
 
 
 def test_a_loop_on_a_failed_event_is_aborted():
