@@ -4,7 +4,7 @@
 
 /* A million steps take about a third of a second. Without sizes, little that is hard is provable.
  */
-enum { MAX_STEPS = 2000000, MAX_STEPS_WITHOUT_SIZES = 100000, MAX_OPEN = 4 };
+enum { MAX_STEPS = 2000000, MAX_STEPS_WITHOUT_SIZES = 100000, MAX_OPEN = 6 };
 
 static void fail(Z3_context z3, Z3_error_code error)
 {
@@ -61,8 +61,8 @@ Z3_lbool solver_answer(struct solver *solver, struct formula *formula, struct wi
     return answer;
 }
 
-Z3_lbool solver_can_differ(struct solver *solver, const struct divergence *divergence,
-                           const struct node *node, LLVMValueRef argument, struct witness *witness)
+static Z3_lbool ask_differs(struct solver *solver, const struct divergence *divergence,
+                            const struct node *node, LLVMValueRef argument, struct witness *witness)
 {
     struct formula *formula = solver_begin(solver, divergence, false);
     if (!formula)
@@ -70,7 +70,21 @@ Z3_lbool solver_can_differ(struct solver *solver, const struct divergence *diver
     struct pair pair =
         argument ? formula_value(formula, argument) : formula_choice(formula, node->block);
     formula_assume(formula, term_differs(solver->z3, pair.of[0], pair.of[1]));
-    formula_assume_at(formula, 0, node->block);
-    formula_assume_at(formula, 1, node->block);
+    /* Only a solution that is to be used need say how the two got there. */
+    for (int item = 0; item < 2 && witness; item++)
+        formula_assume_at(formula, item, node->block);
     return solver_answer(solver, formula, witness);
+}
+
+Z3_lbool solver_can_differ(struct solver *solver, const struct divergence *divergence,
+                           const struct node *node, LLVMValueRef argument, struct witness *witness)
+{
+    Z3_lbool answer = ask_differs(solver, divergence, node, argument, witness);
+    /* The conditions on the way there can be far harder than the question itself. */
+    if (answer == Z3_L_UNDEF &&
+        ask_differs(solver, divergence, node, argument, NULL) == Z3_L_FALSE) {
+        solver->open--;
+        return Z3_L_FALSE;
+    }
+    return answer;
 }

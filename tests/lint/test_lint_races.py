@@ -72,6 +72,9 @@ HARMLESS = {
     "all-store-the-same": "local int count; count = n; if (v[GID]) v[GID]--; if (count) SYNC;",
     "store-keeps-the-outcome": """local int left; if (LID == 0) left = n; SYNC;
         if (left > 0) SYNC; if (LID == 0) left = 0;""",
+    "behind-a-hard-condition": """local int left; if (LID == 0) left = n; SYNC;
+        if ((long)v[1] * v[2] * v[3] % n != (long)v[4] * v[5] / v[6]) return;
+        if (left > 0) SYNC; if (LID == 0) left = 0;""",
     "two-flags-in-turn": """local int flag[2];
         for (int t = 0;; t++) { if (LID == 0) flag[t & 1] = v[t];
             SYNC; if (!flag[t & 1]) break; }""",
