@@ -1,4 +1,5 @@
 .PHONY: mutants
 mutants: | after-deps
 	$(MAKE) -j$(JOBS) test-programs
-	MUTATE=1 BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q -n $(JOBS) tests/mutants
+	$(MAKE) -j$(JOBS) BUILD=$(BUILD)/unmutated CFLAGS='-O0 -w' $(BUILD)/unmutated/libclautoflush.so
+	MUTATE=1 BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q -n $(JOBS) $(or $(TESTS),tests/mutants)

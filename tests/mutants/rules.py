@@ -5,110 +5,139 @@ LIKE = SCENARIOS + "test_on_each_personality"
 RACE = "races/test_races.py::test_forced_race"
 FUZZ = "fuzz/test_fuzz.py::test_on_the_simulated_driver"
 EXTENSION = "ways/test_extensions.py::test_extension"
+HABITS = "harm/test_harm_habits.py"
+CURES = "harm/test_harm_cures.py"
+RESULTS = "harm/test_harm_results.py"
+PROCESS = "life/test_life_process.py"
+FAULTS = "life/test_life_faults.py"
+EXITS = "life/test_life_exits.py"
 
 RULES = {
     # Demands.
     "a wait flushes what its queue depends on": (
-        "graph.c", "    graph_want_inputs(queue);\n    queue->watchers++;", "queue->watchers++;",
-        EXACT),
+        "model/demand.c", "if (queue->edges.undemanded)", "if (false)", EXACT),
     "dependencies are followed through any number of queues": (
-        "graph.c", "push(&stack, queue->undemanded->need.queue);",
-        "queue->undemanded->need.queue->undemanded = NULL;", EXACT),
+        "model/demand.c", "queue_push(&stack, edge->need.queue);",
+        "edge->need.queue->edges.undemanded = NULL;", EXACT),
     "a wait flushes only what it needs": (
-        "wait.c", "if (graph_gated(&need))", "if (true)", EXACT),
+        "calls/wait.c", "if (need_is_gated(&need))", "if (true)", EXACT),
     "a flushed queue is left alone": (
-        "graph.c", "            queue->flushed = pos;", ";", FUZZ),
+        "model/demand.c", "if (pos > demand->flushed)", "if (!submission->blocks && pos > demand->"
+        "flushed && queue->flushing.inserted == submission->pos)", FUZZ),
     "clWaitForEvents flushes every listed queue first": (
-        "wait.c", "several |= last.queue && last.queue != need->queue;", "", EXACT),
+        "calls/wait.c", "several |= last && last->queue != need->queue;", "", EXACT),
     "a query demands its event": (
-        "event_calls.c", "graph_want(need->queue, need->pos);", ";", EXACT),
+        "calls/event.c", "demand_queue(need->queue, need->pos);", ";", EXACT),
     "a callback demands its event": (
-        "event_calls.c", "graph_want(event->need.queue, event->need.pos);", "", EXACT),
+        "calls/callback.c", "demand_queue(need.queue, need.pos);", ";", EXACT),
     "a wait on a user event demands the context": (
-        "wait.c", "graph_want_context(need_context(need));", ";", EXACT),
+        "calls/wait.c", "demand_context(need_context(need));", ";", EXACT),
     "a gated wait demands the context": (
-        "wait.c", "graph_want_context(queue->context);", ";", EXACT),
+        "calls/wait.c", "demand_context(queue->context);", ";", EXACT),
     "a gated query demands the context": (
-        "event_calls.c", "graph_want_context(need_context(need));", ";", FUZZ),
+        "calls/event.c", "demand_context(need_context(need));", ";", FUZZ),
     "a blocking free demands the context": (
-        "wait.c", "graph_want_context(context);", ";", EXTENSION),
+        "calls/wait.c", "demand_context(context);", ";", EXTENSION),
     "a queue is flushed before its first gated command": (
-        "enqueue.c", "if (gates)", "if (false)", EXACT),
+        "calls/enqueue.c", "if (added.gates)", "if (false)", FUZZ),
     "a flush is repeated when a gate opens": (
-        "graph.c", "queue->flushed = queue->gate->from - 1;", ";", EXACT),
-    "semaphores and command buffers flush at once": (
-        "enqueue.c", "|| enqueue->at_once", "", EXTENSION),
+        "model/demand.c", "queue->demand.flushed = pos;", ";", EXACT),
+    "a semaphore signal is flushed at once": (
+        "calls/enqueue.c", "enqueue->kind == KIND_SIGNAL || enqueue->kind == KIND_COMMAND_BUFFER",
+        "false", EXTENSION),
     "the timer flushes what is left": (
-        "timer.c", "graph_want(queue, queue->timer_pos);", "", EXACT),
+        "flush/timer.c", "demand_queue(queue, timing->seen);", "demand_rest(queue); return 0;",
+        EXACT),
 
     # The model.
     "a failed wait flushes nothing": (
-        "wait.c", "graph_flush_end(flush, succeeded);", "graph_flush_end(flush, true);", EXACT),
+        "calls/wait.c", "submission_end(submission, succeeded);",
+        "submission_end(submission, true);", EXACT),
     "a failed enqueue leaves no edge": (
-        "enqueue.c", "graph_retract(queue, state->serial);", "", EXACT),
+        "calls/enqueue.c", "edges_retract(state->queue, state->serial);", "", EXACT),
     "a flush covers the count read before it": (
-        "graph.c", "lasts ? flush->pos :", "lasts ? queue->enqueued :", RACE),
+        "model/demand.c", "lasts ? submission->pos :", "lasts ? queue->count.enqueued :", RACE),
     "an edge is demanded at once if its queue is waited on": (
-        "graph.c", "if (queue->watchers)", "if (false)", RACE),
+        "model/edges.c", "if (queue->demand.submissions)", "if (false)", RACE),
     "a reused handle replaces its record": (
-        "events.c",
-        "        describe(event, (struct need){queue, pos, NULL, {call, site, kernel}});"
-        "\n        records_unlock();", "records_unlock();", RACE),
-    "a gated command does not overtake the flush before its gate": (
-        "graph.c", "|| queue->pins;", ";", RACE),
+        "calls/enqueue.c", "struct event *event = event_claim(handle);",
+        "if (event_lookup(handle)) return true; struct event *event = event_claim(handle);", RACE),
     "threads that race on a queue earn no credit": (
-        "enqueue.c", "queue->tangled = queue->enqueued;", "", RACE),
+        "model/count.c", "while (until < pos &&", "while (false &&", RACE),
+    "an event that has left the table is recalled": (
+        "model/event.c", "POKE(events_missing, true);", ";", CURES),
+    "a change of a queue's order is followed": (
+        "calls/queue.c", "queue_set_order(queue, enable);", ";", CURES),
 
     # No harm.
     "no lock is held across a flush": (
-        "flush.c", "error = real.clFlush(handle);",
-        "records_lock(), error = real.clFlush(handle), records_unlock();", LIKE),
+        "drivers/oclgrind.c", "error = real.clFlush(handle);",
+        "lock(), error = real.clFlush(handle), unlock();", LIKE),
     "a demand on a blocked queue is replayed": (
-        "graph.c", "    }\n    graph_review(queue);\n}\n\nvoid graph_clear",
-        "}} void graph_clear", RACE),
+        "model/demand.c", "        demand_review(queue);\n    else", ";\nelse", RACE),
     "clFinish waits on a marker after an inserted flush": (
-        "flush.c", "queue->inserted = flush.pos;", "", RACE),
+        "drivers/cautious.c", "!inserted ||", "true ||", RACE),
     "retains are counted": (
-        "queue_calls.c", "queue->references++;", ";", EXACT),
+        "model/queue.c", "queue->references++;", ";", EXACT),
     "the last release waits for a flush of ours": (
-        "queue_calls.c", "handed_over = queue->pins;", "", RACE),
+        "flush/flush.c", "if (!queue->flushing.flushes_in_progress)\n        return pass_on",
+        "return pass_on", RACE),
     "errno is kept": (
-        "../include/base.h", "errno = *kept;", "(void)kept;", SCENARIOS + "test_errno_is_kept"),
+        "../include/base/base.h", "errno = *kept;", "(void)kept;",
+        SCENARIOS + "test_errno_is_kept"),
     "threads block all signals": (
-        "worker.c", "sigfillset(&all);", "sigemptyset(&all);", "life/test_life_process.py"),
+        "base/worker.c", "sigfillset(&all);", "sigemptyset(&all);", PROCESS),
     "an idle thread ends": (
-        "worker.c", "while (!worker->stopped && !worker->parked)", "while (!worker->stopped)",
-        "life/test_life_process.py"),
-    "fork waits out the timer": (
-        "life.c", "worker_await(&timer_worker);", "", "life/test_life_process.py"),
-    "exit stops the timer": (
-        "life.c", "worker_stop(&timer_worker);", "", "life/test_life_exits.py"),
+        "base/worker.c", "while (worker->woken || !worker->idle);", "while (true);", PROCESS),
+    "fork waits out our flushes": (
+        "entry/life.c", "timer_before_fork();", ";", PROCESS),
+    "exit holds the timer back": (
+        "entry/life.c", "timer_before_exit();", ";", EXITS),
     "without memory, every enqueue is flushed": (
-        "enqueue.c", "flush_untracked(enqueue->handle);", ";", "life/test_life_faults.py"),
+        "calls/enqueue.c", "flush_blindly(enqueue->handle);", ";", FAULTS),
     "a failed flush is tried again": (
-        "flush.c", "graph_flush_end(&flush, error == CL_SUCCESS);", "graph_flush_end(&flush, 1);",
-        "life/test_life_faults.py"),
+        "flush/flush.c", "submission_end(&submission, error == CL_SUCCESS);",
+        "submission_end(&submission, true);", FAULTS),
 
-    # Drivers.
+    # Unknown drivers.
+    "no flush meets a closed gate": (
+        "drivers/cautious.c", "if (queue->gate.sent)", "if (false)", HABITS),
+    "a flush that might block is a courier's": (
+        "drivers/cautious.c", "may_block ? FLUSH_ELSEWHERE", "may_block ? FLUSH_HERE", HABITS),
+    "a late flush cures what no other may": (
+        "drivers/cautious.c", "could_help ? FLUSH_LATE", "could_help ? FLUSH_NOT_YET", CURES),
     "1.1's calls are sent as 1.2's": (
-        "ordering.c", "driver && driver->has_1_2", "false", LIKE),
+        "drivers/driver.c", "driver->has_1_2 = ", "driver->has_1_2 = false && ", LIKE),
+    "a call of 1.1 that the driver accepts stays accepted": (
+        "drivers/opencl_1_1.c", "    return send_as_is(call, handle, WAIT_ARGS);\n}\n\ncl_int en",
+        "return CL_INVALID_VALUE; } cl_int en", RESULTS),
+
+    # Known drivers.
     "Rusticl's waits are replaced": (
-        "driver.c", "24, UNSAFE_WAITS}", "24, 0}", LIKE),
+        "drivers/rusticl.c", "version < VERSION(23, 3, 0)", "false", LIKE),
     "Rusticl's work is waited out at exit": (
-        "driver.c", "0, RACES_EXIT}", "0, 0}", "life/test_life_exits.py"),
-    "Oclgrind is flushed with care": (
-        "driver.c", "RUNS_IN_FLUSH | CALLS_EXPORTS", "CALLS_EXPORTS", LIKE),
-    "Oclgrind is flushed on the thread that enqueues": (
-        "flush.c", "return queue->held_back || pthread_equal(driver->thread, pthread_self());",
-        "return queue->held_back;", LIKE),
+        "drivers/rusticl.c", "operations->at_exit = at_exit;", "", EXITS),
+    "Rusticl gets no marker behind a failure": (
+        "drivers/rusticl.c", " && !user_events_failed", "", RESULTS),
+    "Oclgrind's own flush waits for the gate": (
+        "drivers/oclgrind.c", "operations->defers_flush = defers_flush;", "", LIKE),
     "Oclgrind's late callbacks are delivered": (
-        "event_calls.c", "if (now <= CL_COMPLETE)", "if (false)", LIKE),
+        "drivers/oclgrind.c", "if (now > CL_COMPLETE)", "if (true)", LIKE),
     "Oclgrind's calls to our exports end": (
-        "driver.c", "RUNS_IN_FLUSH | CALLS_EXPORTS", "RUNS_IN_FLUSH", "ways/test_ways_in.py"),
+        "drivers/oclgrind.c", "    call_directly(driver);", "",
+        "ways/test_ways_in.py::test_oclgrind_calls_back_into_exported_names"),
     "Clover is flushed for a query alone": (
-        "driver.c", "0, FLUSH_ONLY_SHOWS}", "0, 0}",
+        "drivers/clover.c", "operations->plan_flush = plan_flush;", "",
         SCENARIOS + "test_clover_is_flushed_only_for_a_query"),
     "NVIDIA has no timer": (
-        "driver.c", "0, FLUSH_SLOWS}", "0, 0}",
+        "drivers/nvidia.c", "has_timer = false;", "has_timer = true;",
         SCENARIOS + "test_nvidia_is_flushed_only_for_a_demand"),
+    "XRT gets no flush": (
+        "drivers/xrt.c", "return FLUSH_NEEDLESS;", "return FLUSH_HERE;", HABITS),
+}
+
+# Without these the library itself hangs or spins, so only a timeout can notice.
+HANG = {
+    "an idle thread ends",
+    "Oclgrind's calls to our exports end",
 }

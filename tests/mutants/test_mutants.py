@@ -5,40 +5,44 @@ import sys
 
 import pytest
 
-from harness import ROOT, run
-from rules import RULES
+from harness import BUILD, ROOT, run
+from rules import HANG, RULES
 
 CHOSEN = RULES if os.getenv("MUTATE") else {}
 
 
-@pytest.mark.skipif(not CHOSEN, reason="make mutants runs it")
-def test_each_removal_fits_the_source():
-    assert not [rule for rule, (file, old, _, _) in RULES.items()
-                if (ROOT / "shim" / file).read_text().count(old) != 1]
-
-
-def outcome(folder, file, old, new, tests):
-    for name in "shim", "include", "scripts":
+def outcome(folder, file, old, new, tests, timeout):
+    """Only what the change touches is compiled again."""
+    for name in "shim", "include":
         shutil.copytree(ROOT / name, folder / name)
+    shutil.copytree(BUILD / "unmutated", folder / "build")
     shutil.copy(ROOT / "Makefile", folder)
-    (folder / "tests").mkdir()
-    (folder / "tests/tests.mk").touch()
+    for name in "tests/tests.mk", "scripts/package.mk":
+        (folder / name).parent.mkdir()
+        (folder / name).touch()
+    for dependencies in (folder / "build").rglob("*.d"):
+        dependencies.write_text("build/shim/" + dependencies.read_text().split("/shim/", 1)[1])
     source = folder / "shim" / file
+    assert not old or source.read_text().count(old) == 1, "the rule no longer fits the source"
     source.write_text(source.read_text().replace(old, new))
-    built = run(["make", "-C", folder, "BUILD=.", "CFLAGS=-O0 -w"], driver=None, preload=False)
+    built = run(["make", "-C", folder, "BUILD=build", "CFLAGS=-O0 -w", "build/libclautoflush.so"],
+                driver=None, preload=False, timeout=900)
     assert built.status == 0, built.err
 
-    # A mutant may hang, and would otherwise be given minutes.
-    env = {"MUTANT": folder / "libclautoflush.so", "TIMEOUT": 15}
-    return run([sys.executable, "-m", "pytest", "-qx", "--tb=no", ROOT / "tests" / tests],
+    env = {"MUTANT": folder / "build/libclautoflush.so", "TIMEOUT": timeout}
+    return run([sys.executable, "-m", "pytest", "-qx", "--tb=line", ROOT / "tests" / tests],
                driver=None, preload=False, env=env, timeout=900).out
 
 
 @pytest.mark.parametrize("rule", CHOSEN)
 def test_a_test_notices(rule, tmp_path):
-    assert outcome(tmp_path, *RULES[rule]).endswith(" 1 failed\n")
+    """A timeout may be the machine's fault, so it counts only where the rule expects one."""
+    out = outcome(tmp_path, *RULES[rule], timeout=15 if rule in HANG else 60)
+    assert out.endswith(" 1 failed\n"), out
+    assert rule in HANG or "did not end within" not in out, out
 
 
 @pytest.mark.parametrize("tests", sorted({tests for *_, tests in CHOSEN.values()}))
 def test_control_passes_with_no_rule_removed(tests, tmp_path):
-    assert outcome(tmp_path, "api.c", "", "", tests).endswith(" 0 failed\n")
+    out = outcome(tmp_path, "loader/api.c", "", "", tests, timeout=15)
+    assert out.endswith(" 0 failed\n"), out
