@@ -138,6 +138,7 @@ RULES = {
 
 # Without these the library itself hangs or spins, so only a timeout can notice.
 HANG = {
+    "no lock is held across a flush",
     "an idle thread ends",
     "Oclgrind's calls to our exports end",
 }
