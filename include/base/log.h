@@ -35,6 +35,7 @@ void message_line(struct message *message, const char *format, ...) PRINTF(2);
 /* JSON fields. The key is NULL inside an array. A NULL string leaves the field out. */
 void message_string(struct message *message, const char *key, const char *value);
 void message_number(struct message *message, const char *key, uint64_t value);
+void message_signed_number(struct message *message, const char *key, int64_t value);
 void message_boolean(struct message *message, const char *key, bool value);
 void message_json(struct message *message, const char *key, const char *json);
 void message_open(struct message *message, const char *key, char bracket);

@@ -64,6 +64,11 @@ void message_number(struct message *message, const char *key, uint64_t value)
     fprintf(put_key(message, key), "%" PRIu64, value);
 }
 
+void message_signed_number(struct message *message, const char *key, int64_t value)
+{
+    fprintf(put_key(message, key), "%" PRId64, value);
+}
+
 void message_boolean(struct message *message, const char *key, bool value)
 {
     fputs(value ? "true" : "false", put_key(message, key));

@@ -26,8 +26,7 @@ static void put_failure(struct report *report)
 {
     struct message *message = &report->message;
     const struct diagnosis *found = report->found;
-    message_open(message, "status", '-');
-    message_number(message, NULL, (uint64_t) - (int64_t)found->status);
+    message_signed_number(message, "status", found->status);
     if (!found->culprit) {
         message_text(message, "the event has failed with status %d, and will never be complete.",
                      found->status);
