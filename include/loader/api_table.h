@@ -11,6 +11,8 @@
  *       An ENQUEUE for a command that returns a pointer.
  *   WATCH(type, name, (parameters), (arguments), failure)
  *       A call that is wrapped only because it can block.
+ *   WATCH_VOID(name, (parameters), (arguments))
+ *       The same, for a call with no result.
  *   FREQUENT(name, (parameters), (arguments), matters)
  *       A call that is only watched, unless `matters` holds. Then on_NAME() implements it.
  *   PASSED(name, (parameters), (arguments), matters)
@@ -39,6 +41,9 @@
 #endif
 #ifndef WATCH
 #define WATCH(type, name, params, args, failure) CALL(type, name, EXPORTED, OTHER, params, args, failure)
+#endif
+#ifndef WATCH_VOID
+#define WATCH_VOID(name, params, args) WATCH(void, name, params, args, (void)0)
 #endif
 #ifndef FREQUENT
 #define FREQUENT(name, params, args, matters) CALL(cl_int, name, EXPORTED, OTHER, params, args, CL_INVALID_OPERATION)
@@ -170,6 +175,7 @@ WATCH(cl_context, clCreateContext, (const cl_context_properties *properties, cl_
 WATCH(cl_context, clCreateContextFromType, (const cl_context_properties *properties, cl_device_type type, context_callback callback, void *data, cl_int *error), (properties, type, callback, data, error), NO_OBJECT)
 WATCH(cl_mem, clCreateBuffer, (cl_context context, cl_mem_flags flags, size_t size, void *data, cl_int *error), (context, flags, size, data, error), NO_OBJECT)
 STATUS(clSetMemObjectDestructorCallback, EXPORTED, OTHER, (cl_mem object, destructor_callback callback, void *data), (object, callback, data))
+WATCH_VOID(clSVMFree, (cl_context context, void *pointer), (context, pointer))
 RELEASE(clReleaseContext, cl_context)
 RELEASE(clReleaseMemObject, cl_mem)
 RELEASE(clReleaseProgram, cl_program)
@@ -191,6 +197,7 @@ USES(clGetKernelInfo, (cl_kernel kernel, QUERY_PARAMS), (kernel, QUERY_ARGS))
 #undef ORDERING
 #undef MAP
 #undef WATCH
+#undef WATCH_VOID
 #undef FREQUENT
 #undef PASSED
 #undef USES

@@ -15,6 +15,7 @@ struct range {
 
 struct run {
     _Atomic(cl_kernel) kernel;
+    _Atomic uintptr_t tag;   /* the kernel's, or else its handle */
     _Atomic uintptr_t shape; /* its signature, with the kernel's tag for its handle */
     _Atomic call_site site;
     _Atomic cl_uint dims;

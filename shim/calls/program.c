@@ -94,7 +94,10 @@ cl_program on_clLinkProgram(UNUSED struct thread *self, cl_context context, cl_u
 static void remember_kernel(cl_kernel kernel, const struct kernel_info *info)
 {
     kernels_remember(kernel, info);
-    launches_tag_kernel(kernel, hash_text(HASH_START ^ info->saved.id, info->name));
+    uintptr_t tag =
+        (uintptr_t)hash_text(HASH_START ^ info->saved.id, info->name) | 1; /* no handle */
+    kernels_remember((const void *)tag, info);
+    launches_tag_kernel(kernel, tag);
 }
 
 static void created(cl_kernel kernel, cl_program program, const char *name)

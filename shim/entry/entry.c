@@ -126,6 +126,28 @@ static struct driver *driver_of_other(UNUSED const void *object)
     NO_FAST_PATH(type, name)                                                                       \
     ENTRIES_EXPORTED(type, name, params, args)
 
+#define WATCH_VOID(name, params, args)                                                             \
+    static NOINLINE void slow_##name(const void *caller, LIST params)                              \
+    {                                                                                              \
+        struct bracket bracket;                                                                    \
+        bool watched =                                                                             \
+            bracket_begin(&bracket, &api_rows[API_##name], caller, OBJECT(args), ANCHOR);          \
+        STRAIGHT(name, args);                                                                      \
+        if (watched)                                                                               \
+            bracket_end(&bracket);                                                                 \
+    }                                                                                              \
+    static void CL_API_CALL tracking_##name params                                                 \
+    {                                                                                              \
+        slow_##name(CALLER, LIST args);                                                            \
+    }                                                                                              \
+    EXPORT void CL_API_CALL name params                                                            \
+    {                                                                                              \
+        if (PEEK(thread_detours) & DETOUR_LAYERED)                                                 \
+            loader.name args;                                                                      \
+        else                                                                                       \
+            slow_##name(CALLER, LIST args);                                                        \
+    }
+
 #define FREQUENT(name, params, args, matters)                                                      \
     SLOW_PATH(cl_int, name, params, args, result = on_##name(self, LIST args))                     \
     INLINE bool fast_##name(unsigned detours, cl_int *result, const void *caller, LIST params)     \

@@ -129,7 +129,9 @@ static bool add_run(struct diagnosis *found, const struct queue *queue, const st
         {&api_rows[dims ? API_clEnqueueNDRangeKernel : API_clEnqueueTask], run->site, run->kernel},
         queue->id,
         .launches = launches};
-    kernels_describe(step.command.kernel, &step.kernel);
+    kernels_describe((const void *)PEEK(run->tag), &step.kernel);
+    if (!*step.kernel.name)
+        kernels_describe(step.command.kernel, &step.kernel);
     for (unsigned i = 0; i < 3 && i < dims; i++) {
         step.global[i] = run->global[i];
         step.local[i] = run->local[i];

@@ -8,6 +8,7 @@
 
 /* A note stays until the driver reuses its handle, or until it is the oldest of this many. */
 #define MAX_NOTES 8192
+#define MAX_PASSED_OVER 64
 
 struct note {
     const void *handle; /* a kernel, a program or a binary */
@@ -22,6 +23,16 @@ static struct note *lookup(const void *handle)
 {
     struct note *note;
     HASH_FIND_PTR(notes, &handle, note);
+    return note;
+}
+
+/* A tag or a binary, whose key is odd, stands for many handles. So the first few are passed over.
+ */
+static struct note *oldest_note(void)
+{
+    struct note *note = notes;
+    for (unsigned passed = 0; (uintptr_t)note->handle & 1 && passed < MAX_PASSED_OVER; passed++)
+        note = note->hh.next;
     return note;
 }
 
@@ -46,7 +57,7 @@ void kernels_remember(const void *handle, const struct kernel_info *info)
     lock();
     struct note *note = lookup(handle);
     if (!note && HASH_COUNT(notes) >= MAX_NOTES)
-        note = notes;
+        note = oldest_note();
     if (note) {
         HASH_DEL(notes, note);
         free(note->arguments);

@@ -59,6 +59,7 @@ void launches_begin_run(struct queue *queue, position pos, cl_kernel kernel, cal
     uint64_t number = count_launches(queue, pos);
     POKE(run->last, number - 1);
     run = next_run(launches, PEEK(queue->demand.finished_launches));
+    POKE(run->tag, tag);
     POKE(run->shape, shape);
     POKE(run->kernel, kernel);
     POKE(run->site, site);

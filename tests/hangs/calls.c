@@ -19,6 +19,7 @@ SCENARIO(stuck_in)
     CL(clReleaseEvent(event));
     CL(clSetUserEventStatus(new_gate(), CL_COMPLETE));
     CL(clReleaseMemObject(clCreateBuffer(context, 0, 4, NULL, NULL)));
+    clSVMFree(context, clSVMAlloc(context, 0, 4, 0));
     CL(clReleaseKernel(kernel));
     CL(clReleaseProgram(program));
     CL(clReleaseCommandQueue(queue));

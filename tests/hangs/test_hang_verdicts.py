@@ -120,7 +120,8 @@ def test_order_is_not_mentioned_where_the_wait_is_for_the_whole_queue():
 @pytest.mark.parametrize("call", [
     "clCreateContext", "clCreateCommandQueue", "clCreateBuffer", "clCreateKernel", "clEnqueueTask",
     READ, "clFlush", POLL, "clSetUserEventStatus", "clReleaseEvent", "clReleaseMemObject",
-    "clReleaseKernel", "clReleaseProgram", "clReleaseCommandQueue", "clReleaseContext"])
+    "clReleaseKernel", "clReleaseProgram", "clReleaseCommandQueue", "clReleaseContext",
+    "clSVMFree"])
 def test_any_call_is_watched(call):
     found = report(f"stuck_in {call}", call, delay_ms=0)
     assert found["verdict"] == "in-call" and f"has been in {call}" in found["message"]
@@ -149,8 +150,9 @@ def test_a_backlog_is_counted(kernels):
     assert 'waits for kernel "ping" on queue 1, 20000 times' in text_of(found)
 
 
-def test_launches_that_were_not_kept_are_counted():
-    found = report("backlog alternating", "clFinish")
+@pytest.mark.parametrize("kernels", ["alternating", "new-alternating"])
+def test_launches_that_were_not_kept_are_counted(kernels):
+    found = report(f"backlog {kernels}", "clFinish")
     assert [step["kernel"] for step in found["kernels"]] == ["never_ends", "ping", "pong"]
     listed = sum(step["launches"] for step in found["kernels"])
     assert listed + found["launches_left_out"] == found["launches"] == 20001
