@@ -21,7 +21,9 @@ test: | after-deps
 	$(MAKE) -j$(JOBS) test-programs
 	BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q -n $$((2 * $(JOBS))) $(or $(TESTS),tests)
 
-C_FILES = $(shell find include shim tests -name '*.[ch]' -o -name '*.cpp')
+# The sample of a saved kernel folder is data, and must stay as the library wrote it.
+C_FILES = $(filter-out tests/lint/saved/%, \
+	$(shell find include shim tests -name '*.[ch]' -o -name '*.cpp'))
 TIDY_GOALS = $(addprefix tidy/,$(filter-out %.h,$(C_FILES)))
 
 check: | after-deps

@@ -160,7 +160,9 @@ const struct need *ledger_owes(const struct need *need)
 {
     if (!ledger_is_flushed(need))
         return need;
-    return is_plainly_clear(need) ? NULL : debts_owe(&(struct debt){.need = *need});
+    static struct debt asked; /* so that the result never points into this frame */
+    asked = (struct debt){.need = *need};
+    return is_plainly_clear(need) ? NULL : debts_owe(&asked);
 }
 
 struct charge *debts_charge(struct debt *debts, const struct command *call, enum finding_kind kind)

@@ -107,8 +107,8 @@ void thread_wait_for(struct thread *self, const struct need *need)
     struct waiting *wait = &self->wait;
     if (need_has_ended(need) && !gate_failure_of(need))
         return;
-    struct need *last = wait->count ? &wait->needs[wait->count - 1] : NULL;
-    if (last && need->queue && last->queue == need->queue) {
+    if (wait->count && need->queue && wait->needs[wait->count - 1].queue == need->queue) {
+        struct need *last = &wait->needs[wait->count - 1];
         if (need->pos > last->pos)
             *last = *need;
     } else if (wait->count < wait->room || grow(wait)) {
