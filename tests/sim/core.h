@@ -24,11 +24,11 @@
 /* settings.c: the variables. They are read by the first call. */
 
 struct settings {
-    bool eager, batches, finish_forgets, holds_lock, serial_waits, no_wait_for_events, needs_fence,
-        runs_in_flush, inline_callbacks, drops_late_callbacks, one_thread, only_1_1,
-        flushes_dependencies, flush_waits_for_gates, flush_waits_for_completion, locks_in_flush,
-        callbacks_hold_lock, finish_holds_lock, finish_returns_error, failure_sticks, null_marker,
-        blocks_without_fence;
+    bool eager, batches, finish_forgets, holds_lock, serial_waits, waits_always_flush,
+        no_wait_for_events, needs_fence, runs_in_flush, inline_callbacks, drops_late_callbacks,
+        one_thread, only_1_1, flushes_dependencies, flush_waits_for_gates,
+        flush_waits_for_completion, locks_in_flush, callbacks_hold_lock, finish_holds_lock,
+        finish_returns_error, failure_sticks, null_marker, blocks_without_fence;
     const char *name, *version, *driver_version;
     bool reports_deadlock;
     unsigned patience_ms, poll_ms, lag_ms, platforms, failing_flushes;

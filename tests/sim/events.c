@@ -3,10 +3,11 @@
 
 static void flush_for(cl_event event)
 {
-    if (event->shown || !event->queue || settings.runs_in_flush)
+    bool always = settings.waits_always_flush;
+    if ((event->shown && !always) || !event->queue || settings.runs_in_flush)
         return;
     await_queue_lock(event->queue);
-    if (!event->shown)
+    if (!event->shown || always)
         flush(event->queue);
 }
 

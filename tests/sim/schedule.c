@@ -34,7 +34,8 @@ static void show(cl_event event)
         if (queue->unflushed == event)
             queue->unflushed = event->next;
         DL_DELETE(queue->commands, event); /* NOLINT(clang-analyzer-core.NullDereference) */
-        drop(queue);
+        if (!settings.waits_always_flush)  /* or a later wait for the event needs the queue */
+            drop(queue);
     }
     callbacks_fire(event);
     note_change();

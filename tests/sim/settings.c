@@ -33,6 +33,7 @@ static const struct fault {
     FAULT(finish_forgets),
     FAULT(holds_lock),
     FAULT(serial_waits),
+    FAULT(waits_always_flush),
     FAULT(no_wait_for_events),
     FAULT(needs_fence),
     FAULT(runs_in_flush),

@@ -60,6 +60,8 @@
  *       finish_forgets        clFinish waits only if there is something left for it to flush
  *       holds_lock            clFinish and blocking enqueues keep flushes and enqueues out of the
  *                             queue; waits and queries stop while the event's callback is due
+ *       waits_always_flush    clWaitForEvents flushes for an event that has ended too, as the
+ *                             specification has it; by default it skips that, as a driver may
  *       serial_waits          clWaitForEvents flushes for an event only when those before are done
  *       no_wait_for_events    clEnqueueWaitForEvents aborts
  *       needs_fence           a command shows as complete only by a flush after it ran, a wait

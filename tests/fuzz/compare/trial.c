@@ -84,7 +84,8 @@ int trial_main(void)
 static void set_variables(const struct setup *setup)
 {
     char text[1024];
-    snprintf(text, sizeof text, "%s%s", setup->eager ? "eager," : "", options.faults);
+    snprintf(text, sizeof text, "%s%s%s", setup->eager ? "eager," : "",
+             options.grace_ms ? "waits_always_flush," : "", options.faults);
     setenv("SIM_FAULTS", text, true);
     setenv("SIM_NAME", "Never heard of", false);
     setenv("OCL_ICD_VENDORS", options.driver, true);
