@@ -67,6 +67,9 @@ void audit_event_released(const struct event *event);
 
 typedef void callback_delivery(struct callback *callback, cl_event event, cl_int status);
 
+/* Unlocks, for a bounded time, while callbacks are being set faster than they are delivered. */
+void unlock_and_await_deliverer(void);
+
 /* Returns whether the callback may be held back, in which case the caller retains the event. */
 bool audit_callback_set(struct callback *callback, struct event *event, cl_event handle);
 

@@ -70,6 +70,8 @@ cl_int on_clSetEventCallback(struct thread *self, cl_event handle, cl_int status
     /* The callback may release the event, so its record is read first. The flush comes last, since
      * some drivers run the command in it, and drop a callback that comes after that. */
     lock();
+    if (options.audits)
+        unlock_and_await_deliverer();
     struct event *event = event_lookup(handle);
     struct need need = event ? event->need : (struct need){.queue = NULL};
     const struct driver *driver = need.queue ? need.queue->driver : NULL;

@@ -7,6 +7,7 @@
 
 #define MAX_HELD 4096 /* beyond it, the oldest is delivered and not judged */
 #define MAX_DELAYS 3
+#define RELEASED_AT_ONCE 256
 #define AWAIT_MS 1000
 #define REACTION_NAP_MS 5
 
@@ -23,7 +24,8 @@ struct held {
 };
 
 static struct held *waiting, *spent;
-static unsigned waiting_count;
+static unsigned waiting_count, spent_count;
+static bool stuck;      /* in a callback, since the program last waited for it to catch up */
 static bool flushed;    /* since the list was last gone through */
 static bool delivering; /* one that a flush has freed */
 static uint64_t sampled_ms;
@@ -105,6 +107,7 @@ void held_finish(struct callback *callback)
     callback->held = NULL;
     held->callback = NULL;
     LL_PREPEND(spent, held);
+    spent_count++;
     worker_wake(&deliverer);
 }
 
@@ -181,6 +184,7 @@ static void unlock_and_release_spent(void)
 {
     struct held *list = spent, *held, *next;
     spent = NULL;
+    spent_count = 0;
     unlock();
     LL_FOREACH_SAFE (list, held, next) {
         real.clReleaseEvent(held->event);
@@ -188,17 +192,36 @@ static void unlock_and_release_spent(void)
         deallocate(held);
     }
     lock();
+    stuck = false;
+    lock_notify(&caught_up);
 }
 
 static unsigned tick(UNUSED struct worker *worker)
 {
     uint64_t nap = 0;
-    do
+    do {
+        if (spent_count >= RELEASED_AT_ONCE)
+            unlock_and_release_spent();
         unlock_and_deliver_freed();
-    while (waiting && !(nap = unlock_and_visit_oldest()));
+    } while (waiting && !(nap = unlock_and_visit_oldest()));
     while (spent)
         unlock_and_release_spent();
     return reaction_poll() ? REACTION_NAP_MS : (unsigned)nap;
+}
+
+static bool is_behind(void)
+{
+    return waiting_count + spent_count > 2 * MAX_HELD && deliverer.alive && !stuck;
+}
+
+void unlock_and_await_deliverer(void)
+{
+    if (!is_behind() || thread_self->in_callback)
+        return;
+    uint64_t deadline = now_ms() + AWAIT_MS;
+    worker_hurry(&deliverer);
+    while (is_behind())
+        stuck = !unlock_and_wait(&caught_up, deadline);
 }
 
 /* Programs that have only run on drivers which submit at once expect this of a wait. */
@@ -214,7 +237,7 @@ void unlock_and_await_held(void)
 void held_after_fork(void)
 {
     waiting = spent = NULL;
-    waiting_count = 0;
+    waiting_count = spent_count = 0;
     flushed = delivering = false;
     worker_after_fork(&deliverer);
 }
