@@ -153,11 +153,19 @@ void edges_retract(struct queue *queue, uint64_t serial)
     }
 }
 
+/* A retired queue counts as flushed, but the release that does so may have yet to reach the driver.
+ */
+static bool is_unflushed(const struct need *need)
+{
+    const struct demand *demand = &need->queue->demand;
+    return need->pos > demand->flushed || (!PEEK(need->queue->handle) && demand->submissions);
+}
+
 struct queue *edges_unflushed_input(const struct queue *queue)
 {
     for (const struct edge *edge = NULL;
          (edge = edges_before(queue, edge)) && edge->from > queue->demand.flushed;)
-        if (edge->need.queue && edge->need.pos > edge->need.queue->demand.flushed)
+        if (edge->need.queue && is_unflushed(&edge->need))
             return edge->need.queue;
     return NULL;
 }

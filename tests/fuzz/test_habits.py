@@ -40,3 +40,9 @@ def test_no_harm_and_every_cure(habit):
     assert counts["failed"] == 0, report
     assert counts["ends alike"] > count / 5, report
     assert counts["cured"] > count / 10 or "eager" in habit, report
+
+
+def test_two_queues_that_need_each_other_at_a_last_release():
+    """The other queue's flush waits for work that only the release will submit."""
+    counts, report = compare(["--faults", COMPLETION], 300951, 1)
+    assert counts["cured"] == 1, report

@@ -158,7 +158,8 @@ static struct trial run_checked(const struct plan *plan, unsigned grace_ms)
 }
 
 /* Profiling times are never withheld, so on a quick driver a loop that polls them and then waits
- * makes the very calls of a valid program that looks once. The last wait follows every plan. */
+ * or flushes makes the very calls of a valid program that looks once. The last wait follows every
+ * plan. */
 static bool polls_times_before_wait(const struct plan *plan)
 {
     FOR_EACH (i, plan_steps(plan, POLL_TIMES)) {
@@ -167,7 +168,7 @@ static bool polls_times_before_wait(const struct plan *plan)
                               next->op == NOTHING || next->op == POLL || next->op == POLL_TIMES ||
                               next->op == QUERY || next->op == SPIN || next->op == JOIN))
             next++;
-        if (next == end || next->op == WAIT || next->op == FINISH)
+        if (next == end || next->op == WAIT || next->op == FINISH || next->op == FLUSH)
             return true;
     }
     return false;
