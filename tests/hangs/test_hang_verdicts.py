@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from hanging import FOLDER, HANG_AFTER_MS, following, next_message, report, source_at, text_of
+from harness import driver_version
 
 POLL = "clGetEventInfo"
 CALLBACK = "clSetEventCallback"
@@ -84,10 +85,16 @@ REPORTS = [
      'may wait for kernel "never_ends" on queue 2'),
 ]
 
+# These rely on pocl getting stuck in that very call, which version 7 does not.
+ONLY_OLD_POCL = {"wait_behind_failure", "callback_behind_failure", "callback_wants_mutex",
+                 "destructor_never_returns"}
+
 
 @pytest.mark.parametrize("row", REPORTS, ids=[f"{row[0]} on {row[1]}" for row in REPORTS])
 def test_verdict(row):
     words, driver, call, verdict, *parts = row
+    if driver == "pocl" and words in ONLY_OLD_POCL and (driver_version(driver) or ()) >= (7,):
+        pytest.skip(f"pocl 7 is not stuck in {call} here")
     found = report(words, call, driver=driver)
     assert found["verdict"] == verdict, found["message"]
     for part in parts:
