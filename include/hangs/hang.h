@@ -79,7 +79,7 @@ struct diagnosis {
     call_site callback_behind, callback_pending;
 
     struct {
-        call_site site; /* NULL unless it is an event's */
+        call_site site;
         pid_t thread;
         const struct api_row *call; /* that it is in, or NULL */
     } callback;                     /* the one that the verdict names */

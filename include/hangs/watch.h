@@ -18,9 +18,10 @@ uint64_t watch_now(void);
 /* The thread's call has returned, and had been reported. */
 void watch_withdraw(struct thread *self);
 
-/* The callback has returned. */
+/* The callback has come, and is about to run; and it has returned. */
 struct callback;
-void watch_callback_done(const struct callback *callback);
+void watch_callback_came(struct callback *callback);
+void watch_callback_done(struct callback *callback);
 
 /* poll.c: the thread has queried the event, and been told this status. */
 void watch_poll(struct thread *self, struct event *event, const struct command *call,

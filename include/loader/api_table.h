@@ -9,7 +9,7 @@
  *       the queue before the parameters, and the wait list and event after.
  *   MAP(name, (parameters), (arguments))
  *       An ENQUEUE for a command that returns a pointer.
- *   WATCH(type, name, (parameters), (arguments), failure)
+ *   WATCH(type, name, kind, (parameters), (arguments), failure)
  *       A call that is wrapped only because it can block.
  *   WATCH_VOID(name, (parameters), (arguments))
  *       The same, for a call with no result.
@@ -40,10 +40,10 @@
          (queue, LIST args, WAIT_ARGS, error), NO_OBJECT)
 #endif
 #ifndef WATCH
-#define WATCH(type, name, params, args, failure) CALL(type, name, EXPORTED, OTHER, params, args, failure)
+#define WATCH(type, name, kind, params, args, failure) CALL(type, name, EXPORTED, kind, params, args, failure)
 #endif
 #ifndef WATCH_VOID
-#define WATCH_VOID(name, params, args) WATCH(void, name, params, args, (void)0)
+#define WATCH_VOID(name, params, args) WATCH(void, name, OTHER, params, args, (void)0)
 #endif
 #ifndef FREQUENT
 #define FREQUENT(name, params, args, matters) CALL(cl_int, name, EXPORTED, OTHER, params, args, CL_INVALID_OPERATION)
@@ -60,7 +60,7 @@
 #define STATUS(name, linkage, kind, params, args) CALL(cl_int, name, linkage, kind, params, args, CL_INVALID_OPERATION)
 #define CREATE(type, name, linkage, kind, params, args) \
     CALL(type, name, linkage, kind, (LIST params, cl_int *error), (LIST args, error), NO_OBJECT)
-#define RELEASE(name, type) WATCH(cl_int, name, (type object), (object), CL_INVALID_OPERATION)
+#define RELEASE(name, type) WATCH(cl_int, name, OTHER, (type object), (object), CL_INVALID_OPERATION)
 #define BLOCKS .blocking = &blocking
 #define SEMAPHORES .semaphores = {count, semaphores}
 #define SHARED_OBJECTS(suffix, linkage) \
@@ -170,10 +170,17 @@ PASSED(clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void
 
 /* Start-up, and objects that the library keeps no record of */
 CALL(cl_int, clGetPlatformIDs, EXPORTED, OTHER, (cl_uint room, cl_platform_id *platforms, cl_uint *count_out), (room, platforms, count_out), NO_PLATFORM)
-WATCH(cl_int, clGetDeviceIDs, (cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *devices, cl_uint *count_out), (platform, type, room, devices, count_out), CL_INVALID_PLATFORM)
-WATCH(cl_context, clCreateContext, (const cl_context_properties *properties, cl_uint count, const cl_device_id *devices, context_callback callback, void *data, cl_int *error), (properties, count, devices, callback, data, error), NO_OBJECT)
-WATCH(cl_context, clCreateContextFromType, (const cl_context_properties *properties, cl_device_type type, context_callback callback, void *data, cl_int *error), (properties, type, callback, data, error), NO_OBJECT)
-WATCH(cl_mem, clCreateBuffer, (cl_context context, cl_mem_flags flags, size_t size, void *data, cl_int *error), (context, flags, size, data, error), NO_OBJECT)
+WATCH(cl_int, clGetDeviceIDs, OTHER, (cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *devices, cl_uint *count_out), (platform, type, room, devices, count_out), CL_INVALID_PLATFORM)
+WATCH(cl_context, clCreateContext, OTHER, (const cl_context_properties *properties, cl_uint count, const cl_device_id *devices, context_callback callback, void *data, cl_int *error), (properties, count, devices, callback, data, error), NO_OBJECT)
+WATCH(cl_context, clCreateContextFromType, OTHER, (const cl_context_properties *properties, cl_device_type type, context_callback callback, void *data, cl_int *error), (properties, type, callback, data, error), NO_OBJECT)
+WATCH(cl_mem, clCreateBuffer, OTHER, (cl_context context, cl_mem_flags flags, size_t size, void *data, cl_int *error), (context, flags, size, data, error), NO_OBJECT)
+WATCH(cl_mem, clCreateImage, OTHER, (cl_context context, cl_mem_flags flags, const cl_image_format *format, const cl_image_desc *shape, void *data, cl_int *error), (context, flags, format, shape, data, error), NO_OBJECT)
+WATCH(cl_mem, clCreateImage2D, OTHER, (cl_context context, cl_mem_flags flags, const cl_image_format *format, size_t width, size_t height, size_t row, void *data, cl_int *error), (context, flags, format, width, height, row, data, error), NO_OBJECT)
+WATCH(cl_mem, clCreateImage3D, OTHER, (cl_context context, cl_mem_flags flags, const cl_image_format *format, size_t width, size_t height, size_t depth, size_t row, size_t slice, void *data, cl_int *error), (context, flags, format, width, height, depth, row, slice, data, error), NO_OBJECT)
+WATCH(void *, clSVMAlloc, OTHER, (cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment), (context, flags, size, alignment), NULL)
+WATCH(cl_program, clCreateProgramWithIL, BUILD, (cl_context context, const void *code, size_t size, cl_int *error), (context, code, size, error), NO_OBJECT)
+WATCH(cl_int, clGetProgramBuildInfo, BUILD, (cl_program program, cl_device_id device, QUERY_PARAMS), (program, device, QUERY_ARGS), CL_INVALID_OPERATION)
+WATCH(cl_int, clGetKernelWorkGroupInfo, BUILD, (cl_kernel kernel, cl_device_id device, QUERY_PARAMS), (kernel, device, QUERY_ARGS), CL_INVALID_OPERATION)
 STATUS(clSetMemObjectDestructorCallback, EXPORTED, OTHER, (cl_mem object, destructor_callback callback, void *data), (object, callback, data))
 WATCH_VOID(clSVMFree, (cl_context context, void *pointer), (context, pointer))
 RELEASE(clReleaseContext, cl_context)

@@ -1,13 +1,14 @@
-/* The program's event callbacks, from clSetEventCallback until they return. */
+/* The program's callbacks: an event's from clSetEventCallback until it returns, and a memory
+ * object's destructor while it runs. */
 #ifndef CLAUTOFLUSH_MODEL_CALLBACK_H
 #define CLAUTOFLUSH_MODEL_CALLBACK_H
 
 #include "model/thread.h"
 
 struct callback {
-    event_callback function;
+    event_callback function; /* NULL for a destructor */
     void *data;
-    struct need need; /* with neither a queue nor a user event, if the event has no record */
+    struct need need; /* with neither a queue nor a user event, if no recorded event leads to it */
     call_site site;
     struct thread *setter; /* which may since have been reused for another thread */
     pid_t setter_id;
@@ -37,6 +38,14 @@ void callback_remove(struct callback *callback);
 static inline bool callback_has_need(const struct callback *callback)
 {
     return callback->need.queue || callback->need.user;
+}
+
+/* The call that set it. */
+static inline struct command callback_origin(const struct callback *callback)
+{
+    enum api_call call =
+        callback->function ? API_clSetEventCallback : API_clSetMemObjectDestructorCallback;
+    return (struct command){&api_rows[call], callback->site, NULL};
 }
 
 void callbacks_after_fork(void);

@@ -58,7 +58,7 @@ struct thread {
     bool is_ours;     /* a thread of the library's own */
     bool in_callback; /* the driver may have called it, with locks held */
     struct thread *outer;
-    struct callback *callback; /* the event callback that it runs */
+    struct callback *callback; /* the one that it runs */
     struct queue *flushing;    /* the queue of the inserted flush that it is making */
     struct waiting wait;
     uint64_t progress; /* counts the times that it saw work of its own complete */

@@ -25,6 +25,7 @@ static void run_and_unlock(struct callback *callback, cl_event event, cl_int sta
 {
     struct thread fallback;
     callback_start(callback, enter(&fallback));
+    watch_callback_came(callback);
     unlock();
 
     callback->function(event, status, callback->data);
@@ -102,6 +103,7 @@ cl_int on_clSetEventCallback(struct thread *self, cl_event handle, cl_int status
 struct destructor {
     destructor_callback function;
     void *data;
+    call_site site;
 };
 
 static void CL_CALLBACK relay_destructor(cl_mem object, void *data)
@@ -114,21 +116,32 @@ static void CL_CALLBACK relay_destructor(cl_mem object, void *data)
     }
     struct thread fallback;
     lock();
-    enter(&fallback);
+    struct thread *runner = enter(&fallback);
+    struct callback *callback =
+        runner->listed ? callback_add(NULL, NULL, &(struct need){.queue = NULL}, destructor.site)
+                       : NULL;
+    if (callback)
+        callback_start(callback, runner);
     unlock();
+
     destructor.function(object, destructor.data);
+
     lock();
     thread_pop();
+    if (callback) {
+        watch_callback_done(callback);
+        remove_callback(callback);
+    }
     unlock();
 }
 
-cl_int on_clSetMemObjectDestructorCallback(UNUSED struct thread *self, cl_mem object,
+cl_int on_clSetMemObjectDestructorCallback(struct thread *self, cl_mem object,
                                            destructor_callback function, void *data)
 {
     struct destructor *destructor = function ? allocate(sizeof *destructor) : NULL;
     if (!destructor)
         return real.clSetMemObjectDestructorCallback(object, function, data);
-    *destructor = (struct destructor){function, data};
+    *destructor = (struct destructor){function, data, thread_command(self).site};
     cl_int error = real.clSetMemObjectDestructorCallback(object, relay_destructor, destructor);
     if (error != CL_SUCCESS)
         deallocate(destructor);

@@ -121,8 +121,8 @@ static struct driver *driver_of_other(UNUSED const void *object)
     NO_FAST_PATH(type, name)                                                                       \
     ENTRIES_##linkage(type, name, params, args)
 
-#define WATCH(type, name, params, args, failure)                                                   \
-    SLOW_PATH(type, name, params, args, result = real.name args)                                   \
+#define WATCH(type, name, kind, params, args, failure)                                             \
+    SLOW_PATH(type, name, params, args, result = STRAIGHT(name, args))                             \
     NO_FAST_PATH(type, name)                                                                       \
     ENTRIES_EXPORTED(type, name, params, args)
 

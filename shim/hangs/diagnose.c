@@ -79,7 +79,9 @@ static bool could_hold_up(const struct callback *callback, const struct stall *s
     if (!callback->runner || callback->inherited || !callback->stopwatch.running ||
         2 * (watch_now() - callback->stopwatch.since_ms) < alarm_limit_ms())
         return false;
-    bool related = callback->runner->id == stall->thread || names_no_queue(stall);
+    /* A destructor runs where its object's last command ends, and we do not know which that is. */
+    bool related = callback->runner->id == stall->thread || names_no_queue(stall) ||
+                   (!callback->function && stall->count);
     for (unsigned i = 0; i < stall->count && callback_has_need(callback); i++)
         related |= need_context(&stall->needs[i]) == need_context(&callback->need);
     return related;
@@ -90,14 +92,6 @@ static bool blame_running_callback(struct diagnosis *found)
     for (struct callback *callback = callbacks; callback; callback = callback->next) {
         if (could_hold_up(callback, &found->stall)) {
             name_callback(found, callback);
-            return true;
-        }
-    }
-    /* A destructor callback has no record but that of its thread. */
-    for (const struct thread *inner = threads; inner; inner = inner->next) {
-        if (inner->outer == found->stall.record && !inner->callback) {
-            found->verdict = HANG_CALLBACK_RUNNING;
-            found->callback.thread = inner->id;
             return true;
         }
     }

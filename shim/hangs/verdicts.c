@@ -50,10 +50,8 @@ static void put_callback(struct report *report)
                      call->name);
     else
         message_text(message, "a callback on thread %d has not returned.", found->callback.thread);
-    if (found->callback.site) {
-        message_line(message, "  It was set at ");
-        report_put_site(report, "site", found->callback.site);
-    }
+    message_line(message, "  It was set at ");
+    report_put_site(report, "site", found->callback.site);
     message_close(message, '}');
 }
 

@@ -152,7 +152,7 @@ static void report_callback(struct callback *callback, uint64_t waited)
     callback->stopwatch.reported = callback->announced = true;
     callback->announced_since_ms = callback->stopwatch.since_ms;
     raise_alarm(&(struct stall){.kind = runner ? STALL_CALLBACK : STALL_PENDING,
-                                .call = {&api_rows[API_clSetEventCallback], callback->site, NULL},
+                                .call = callback_origin(callback),
                                 .thread = runner ? runner->id : callback->setter_id,
                                 .waited_ms = waited,
                                 .record = runner,
@@ -184,14 +184,26 @@ static void visit_callbacks(uint64_t now, struct survey *survey)
     }
 }
 
-void watch_callback_done(const struct callback *callback)
+static void withdraw_callback(struct callback *callback)
 {
-    callback_returned = true;
     if (!callback->announced)
         return;
+    callback->announced = false;
     mute_pending_callbacks(false);
-    alarm_ended(&api_rows[API_clSetEventCallback], callback->setter_id,
+    alarm_ended(callback_origin(callback).call, callback->setter_id,
                 watch_now() - callback->announced_since_ms, true);
+}
+
+/* Once the callback has woken the program, that may exit before we say anything more. */
+void watch_callback_came(struct callback *callback)
+{
+    withdraw_callback(callback);
+}
+
+void watch_callback_done(struct callback *callback)
+{
+    callback_returned = true;
+    withdraw_callback(callback);
 }
 
 static void notice_progress(uint64_t now, struct survey *survey)

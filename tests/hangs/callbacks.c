@@ -124,3 +124,16 @@ SCENARIO(destructor_never_returns)
     CL(clReleaseMemObject(object));
     stay();
 }
+
+/* A command holds the last reference, so the destructor runs on a thread of the driver's. */
+SCENARIO(destructor_sticks_later)
+{
+    cl_mem object = clCreateBuffer(context, 0, 4, NULL, NULL);
+    cl_event gate = new_gate();
+    CL(clSetMemObjectDestructorCallback(object, destroy_for_ever, NULL));
+    CL(clEnqueueCopyBuffer(a, data, object, 0, 0, 4, 1, &gate, NULL));
+    CL(clReleaseMemObject(object));
+    CL(clSetUserEventStatus(gate, CL_COMPLETE));
+    flush(a);
+    stay();
+}

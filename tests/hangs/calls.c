@@ -20,6 +20,7 @@ SCENARIO(stuck_in)
     CL(clSetUserEventStatus(new_gate(), CL_COMPLETE));
     CL(clReleaseMemObject(clCreateBuffer(context, 0, 4, NULL, NULL)));
     clSVMFree(context, clSVMAlloc(context, 0, 4, 0));
+    CL(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, NULL));
     CL(clReleaseKernel(kernel));
     CL(clReleaseProgram(program));
     CL(clReleaseCommandQueue(queue));

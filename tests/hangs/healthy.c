@@ -65,6 +65,22 @@ SCENARIO(idle_server)
     AWAIT(calls);
 }
 
+CALLBACK(leave_at_once)
+{
+    _exit(0);
+}
+
+/* The same, but the callback leaves no time for anything after it. */
+SCENARIO(idle_until_exit)
+{
+    cl_event request = new_gate();
+    CL(clSetEventCallback(fetch(a, request), CL_COMPLETE, leave_at_once, NULL));
+    flush(a);
+    await_test();
+    CL(clSetUserEventStatus(request, CL_COMPLETE));
+    stay();
+}
+
 /* It keeps showing the status of its last frame. */
 SCENARIO(idle_viewer)
 {
@@ -100,15 +116,13 @@ SCENARIO(slow_build_then_stuck)
 CALLBACK(take_time)
 {
     await_test();
-    calls++;
 }
 
 SCENARIO(slow_callback)
 {
     CL(clSetEventCallback(fetch(a, NULL), CL_COMPLETE, take_time, NULL));
     flush(a);
-    while (!calls)
-        usleep(1000);
+    stay();
 }
 
 /* Something of every kind, for a dump. */

@@ -33,7 +33,7 @@ def test_a_glance_between_pieces_of_work_is_no_hang(how):
 
 @pytest.mark.parametrize("name, call", [
     ("idle_server", "clSetEventCallback"), ("idle_viewer", "clGetEventInfo"),
-    ("slow_build", "clBuildProgram"), ("slow_callback", "clSetEventCallback")])
+    ("slow_build", "clBuildProgram"), ("idle_until_exit", "clSetEventCallback")])
 def test_what_may_yet_go_on_is_not_aborted(name, call, tmp_path):
     with following([name, tmp_path / "go"], on_hang="abort") as process:
         assert "Not aborting" in next_message(process, "hang", call=call)["message"]
@@ -41,6 +41,14 @@ def test_what_may_yet_go_on_is_not_aborted(name, call, tmp_path):
         assert next_message(process, "resumed", call=call)["waited_ms"] >= HANG_AFTER_MS
         process.stdout.read()
         assert process.wait(TIMEOUT) == 0
+
+
+def test_a_slow_callback_is_not_aborted(tmp_path):
+    with following(["slow_callback", tmp_path / "go"], on_hang="abort") as process:
+        assert "Not aborting" in next_message(process, "hang", verdict="callback-running")["message"]
+        (tmp_path / "go").touch()
+        found = next_message(process, "resumed", call="clSetEventCallback")
+    assert found["waited_ms"] >= HANG_AFTER_MS
 
 
 def test_a_withdrawn_report_does_not_silence_a_callbacks(tmp_path):

@@ -37,7 +37,11 @@ REPORTS = [
      "thread T has been running the callback of clSetEventCallback(an event of queue 1)"),
     ("release_meets_callback", "sim", "clReleaseMemObject", "callback-running"),
     ("callback_stuck_in_busy_program", "sim", CALLBACK, "callback-running"),
-    ("destructor_never_returns", "pocl", "clReleaseMemObject", "callback-running"),
+    ("destructor_never_returns", "pocl", "clReleaseMemObject", "callback-running",
+     "It was set at <destructor_never_returns>"),
+    ("destructor_sticks_later", "pocl", "clSetMemObjectDestructorCallback", "callback-running",
+     "has been running the callback of clSetMemObjectDestructorCallback for a while",
+     "It was set at <destructor_sticks_later>"),
     ("host_function_never_returns", "sim", "clFinish", "callback-running",
      "waits for a callback that was given it, set at <host_function_never_returns>"),
     ("callback_reads_back gated", "sim", READ, "blocks-in-callback",
@@ -128,7 +132,7 @@ def test_order_is_not_mentioned_where_the_wait_is_for_the_whole_queue():
     "clCreateContext", "clCreateCommandQueue", "clCreateBuffer", "clCreateKernel", "clEnqueueTask",
     READ, "clFlush", POLL, "clSetUserEventStatus", "clReleaseEvent", "clReleaseMemObject",
     "clReleaseKernel", "clReleaseProgram", "clReleaseCommandQueue", "clReleaseContext",
-    "clSVMFree"])
+    "clSVMAlloc", "clSVMFree", "clGetProgramBuildInfo"])
 def test_any_call_is_watched(call):
     found = report(f"stuck_in {call}", call, delay_ms=0)
     assert found["verdict"] == "in-call" and f"has been in {call}" in found["message"]

@@ -32,7 +32,7 @@ OTHER_LOOKUPS = [
     "default:", "default:c", "default:cl", "default:close", "default:clNowhere",
     "fail", "default:getppid", "self", "find:getppid", "find:nowhere",
     "open:libm.so.6", "find:cos", "find:clFinish", "default:clGetPlatformInfo",
-    f"open:{SONAME}", "find:clGetDeviceInfo", "find:clCreateImage", "find:clEnqueueMemcpyINTEL",
+    f"open:{SONAME}", "find:clGetDeviceInfo", "find:clCreateSampler", "find:clEnqueueMemcpyINTEL",
     # A driver's functions, which is what a loader asks for.
     f"open:{ICDS['sim']}", "find:clGetExtensionFunctionAddress", "find:clFinish",
     # A plug-in has a scope of its own.
@@ -67,7 +67,7 @@ def test_every_build_cures(library, suffix, program, way):
 
 
 def test_wrapped_function_is_ours_and_leaves_no_error():
-    steps = [f"open:{SONAME}", "fail", "find:clFinish", "find:clFinish", "find:clCreateImage"]
+    steps = [f"open:{SONAME}", "fail", "find:clFinish", "find:clFinish", "find:clCreateSampler"]
     assert answers(steps) == [LIBRARY.name, LIBRARY.name, SONAME]
     assert answers(steps, mode="off") == [SONAME] * 3
 
