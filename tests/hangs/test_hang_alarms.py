@@ -45,7 +45,8 @@ def test_what_may_yet_go_on_is_not_aborted(name, call, tmp_path):
 
 def test_a_slow_callback_is_not_aborted(tmp_path):
     with following(["slow_callback", tmp_path / "go"], on_hang="abort") as process:
-        assert "Not aborting" in next_message(process, "hang", verdict="callback-running")["message"]
+        report = next_message(process, "hang", verdict="callback-running")
+        assert "Not aborting" in report["message"]
         (tmp_path / "go").touch()
         found = next_message(process, "resumed", call="clSetEventCallback")
     assert found["waited_ms"] >= HANG_AFTER_MS
