@@ -43,6 +43,7 @@ check-warnings:
 
 tidy/shim/%: TIDY_FLAGS = -std=c11 $(SHIM_CPPFLAGS)
 tidy/shim/lint/%: TIDY_FLAGS = -std=c11 $(LINT_CPPFLAGS)
-tidy/tests/%: TIDY_FLAGS = $(TEST_CPPFLAGS)
+# The analyzer takes most of the time. In the tests it explores a third as far as in the product.
+tidy/tests/%: TIDY_FLAGS = $(TEST_CPPFLAGS) -Xclang -analyzer-config -Xclang max-nodes=75000
 tidy/%:
 	@clang-tidy --quiet $* -- $(TIDY_FLAGS) -fno-caret-diagnostics
