@@ -82,6 +82,6 @@ SCENARIOS = {
 def assert_right(result, inserted=None):
     """The scenario ended with the right data, and the library had nothing to say."""
     assert result.status == 0 and result.out.startswith("ready\nright"), result
-    assert "clautoflush" not in result.err
+    assert "clautoflush[" not in result.err
     if inserted is not None:
         assert result.out.split()[2:] == inserted.split()

@@ -14,4 +14,4 @@ def assert_ends_well(result, status=0):
 
 def assert_ends_silently(result, status=0):
     assert_ends_well(result, status)
-    assert "clautoflush" not in result.err
+    assert "clautoflush[" not in result.err

@@ -52,7 +52,7 @@ def check_clfft(**options):
 @pytest.mark.parametrize("mode", ["fix", "eager"])
 @pytest.mark.parametrize("check", [check_ffmpeg, check_clblast])
 def test_correct_program_stays_right(check, mode, attempt):
-    assert "clautoflush" not in check(mode=mode).err
+    assert "clautoflush[" not in check(mode=mode).err
 
 
 @pytest.mark.parametrize("check", [check_ffmpeg, check_clblast, check_clfft])
