@@ -45,13 +45,19 @@ bool lock_or_give_up(void);
 /* It needs no setting up, at first or after a fork. */
 struct condition {
     pthread_cond_t cond;
-    unsigned waiters, generation;
+    atomic_uint waiters;
+    unsigned generation;
 };
 
 /* Unlocks until lock_notify() or the deadline, in now_ms() time, and locks again. It may return
  * early, so call it in a loop, and only where the records are free to change. Returns false after
  * the deadline. */
 bool unlock_and_wait(struct condition *condition, uint64_t deadline_ms);
+
+/* The same for a worker, but it returns unlocked: it does not touch the lock even to wake. A
+ * condition serves one of the two only. */
+bool unlock_and_sleep(struct condition *condition, uint64_t deadline_ms);
+
 void lock_notify(struct condition *condition);
 
 /* In a forked child: frees the lock. Returns false if another thread held it at the fork, in which

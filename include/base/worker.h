@@ -28,6 +28,10 @@ void worker_wake(struct worker *worker);
 /* The same, without delay. */
 void worker_hurry(struct worker *worker);
 
+/* Unlocked. From the one to the other, or for a second, no worker wakes to take the lock. */
+void workers_pause_for_fork(void);
+void workers_resume(void);
+
 void worker_after_fork(struct worker *worker);
 
 #endif

@@ -46,7 +46,7 @@ static bool await_helper(pthread_t thread, struct question *question)
 {
     /* Counting naps leaves out any time for which the process was stopped. */
     for (int nap = 0; nap < PATIENCE_MS && !question->settled; nap++)
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        sleep_a_moment();
     pthread_detach(thread);
     if (question->settled)
         return true;

@@ -10,6 +10,9 @@ struct job *lock_jobs;
 static struct job *last_job;
 static unsigned generation = 1; /* a forked child has the next */
 
+/* It guards no record: it only keeps a wake-up from being lost. Its holder takes no other lock. */
+static pthread_mutex_t sleep_mutex = PTHREAD_MUTEX_INITIALIZER;
+
 void lock_defer(struct job *job)
 {
     job->next = NULL;
@@ -47,6 +50,21 @@ static void prepare(struct condition *condition)
     condition->generation = generation;
 }
 
+static void add_waiter(struct condition *condition)
+{
+    if (condition->generation != generation)
+        prepare(condition);
+    condition->waiters++;
+}
+
+static bool wait_with(pthread_mutex_t *mutex, struct condition *condition, uint64_t deadline_ms)
+{
+    struct timespec deadline = {(time_t)(deadline_ms / 1000), (long)(deadline_ms % 1000) * 1000000};
+    int error = pthread_cond_timedwait(&condition->cond, mutex, &deadline);
+    condition->waiters--;
+    return error == 0;
+}
+
 bool unlock_and_wait(struct condition *condition, uint64_t deadline_ms)
 {
     if (lock_jobs) {
@@ -55,25 +73,38 @@ bool unlock_and_wait(struct condition *condition, uint64_t deadline_ms)
         return true;
     }
     NO_CANCELLATION; /* a thread that was cancelled here would die holding the lock */
-    if (condition->generation != generation)
-        prepare(condition);
-    struct timespec deadline = {(time_t)(deadline_ms / 1000), (long)(deadline_ms % 1000) * 1000000};
-    condition->waiters++;
-    int error = pthread_cond_timedwait(&condition->cond, &lock_mutex, &deadline);
-    condition->waiters--;
-    return error == 0;
+    add_waiter(condition);
+    return wait_with(&lock_mutex, condition, deadline_ms);
+}
+
+bool unlock_and_sleep(struct condition *condition, uint64_t deadline_ms)
+{
+    if (lock_jobs) {
+        unlock();
+        return true;
+    }
+    add_waiter(condition);
+    pthread_mutex_lock(&sleep_mutex);
+    pthread_mutex_unlock(&lock_mutex);
+    bool early = wait_with(&sleep_mutex, condition, deadline_ms);
+    pthread_mutex_unlock(&sleep_mutex);
+    return early;
 }
 
 void lock_notify(struct condition *condition)
 {
-    if (condition->waiters && condition->generation == generation)
-        pthread_cond_broadcast(&condition->cond);
+    if (!condition->waiters || condition->generation != generation)
+        return;
+    pthread_mutex_lock(&sleep_mutex);
+    pthread_cond_broadcast(&condition->cond);
+    pthread_mutex_unlock(&sleep_mutex);
 }
 
 bool lock_after_fork(void)
 {
     bool was_free = pthread_mutex_trylock(&lock_mutex) == 0;
     lock_mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    sleep_mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     lock_jobs = NULL;
     generation++;
     return was_free;

@@ -9,11 +9,40 @@
  * stacks and ours overflow glibc's cache. Callbacks may run here, so it cannot be tiny. */
 #define STACK_SIZE (2 << 20)
 
+/* A child is of use only if the lock was free at the fork, so the workers stay away from it. But
+ * another fork handler may be waiting for one of them, so not for long. */
+#define FORK_PATIENCE_MS 1000
+
+static _Atomic uint64_t forking_until_ms;
+static atomic_uint locking; /* workers that saw no fork, and do not have the lock yet */
+
+static bool is_forking(void)
+{
+    return now_ms() < forking_until_ms;
+}
+
+static void lock_between_forks(void)
+{
+    for (locking++; is_forking(); locking++) {
+        locking--;
+        sleep_a_moment();
+    }
+    lock();
+    locking--;
+}
+
+static void unlock_and_nap(struct worker *worker, unsigned nap_ms)
+{
+    uint64_t deadline = now_ms() + nap_ms;
+    for (bool early = true; early && !worker->woken; lock_between_forks())
+        early = unlock_and_sleep(&worker->changed, deadline);
+}
+
 static void *run(void *argument)
 {
     struct worker *worker = argument;
     pthread_setname_np(pthread_self(), worker->name);
-    lock();
+    lock_between_forks();
     worker->failed = false;
     do {
         worker->woken = false;
@@ -22,9 +51,7 @@ static void *run(void *argument)
 
         /* It lingers when idle, so that bursts of work do not each cost a thread. */
         worker->idle = nap == 0;
-        uint64_t deadline = now_ms() + (worker->idle || nap > WORKER_NAP_MS ? WORKER_NAP_MS : nap);
-        while (!worker->woken && unlock_and_wait(&worker->changed, deadline))
-            ;
+        unlock_and_nap(worker, worker->idle || nap > WORKER_NAP_MS ? WORKER_NAP_MS : nap);
     } while (worker->woken || !worker->idle);
     worker->alive = false;
     unlock();
@@ -75,7 +102,24 @@ void worker_wake(struct worker *worker)
         worker_hurry(worker);
 }
 
+void workers_pause_for_fork(void)
+{
+    NO_CANCELLATION;
+    forking_until_ms = now_ms() + FORK_PATIENCE_MS;
+    while (locking && is_forking())
+        sleep_a_moment();
+    if (lock_or_give_up()) /* which waits out a tick */
+        unlock();
+}
+
+void workers_resume(void)
+{
+    forking_until_ms = 0;
+}
+
 void worker_after_fork(struct worker *worker)
 {
+    locking = 0;
+    workers_resume();
     worker->alive = false;
 }

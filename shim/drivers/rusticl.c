@@ -78,7 +78,7 @@ static void at_exit(const struct driver *driver)
     uint64_t deadline = now_ms() + EXIT_MS;
     for (cl_event marker; now_ms() < deadline && (marker = take_marker(driver));) {
         while (event_status(marker) > CL_COMPLETE && now_ms() < deadline)
-            nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+            sleep_a_moment();
         real.clReleaseEvent(marker);
     }
 }

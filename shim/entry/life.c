@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/worker.h"
 #include "calls/calls.h"
 #include "entry/entry.h"
 #include "entry/exit_status.h"
@@ -130,8 +131,10 @@ void life_start(void)
     NO_CANCELLATION;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
-    if (thread_detours & DETOUR_FORKING)
+    if (thread_detours & DETOUR_FORKING) {
+        workers_resume(); /* the fork may be waiting for this call, and this call for a worker */
         after_fork_in_child();
+    }
 
     /* Outside pthread_once, since a constructor that holds the dynamic linker's lock may come too.
      */

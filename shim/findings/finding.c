@@ -222,7 +222,7 @@ void finding_summary(uint64_t inserted_flushes)
     NO_CANCELLATION;
     /* Another thread may still be looking up the lines of a finding. */
     for (int nap = 0; nap < PATIENCE_MS && unresolved > 0; nap++)
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        sleep_a_moment();
 
     bool launcher_knows = false;
     for (const struct fault *fault = faults; fault; fault = fault->next)

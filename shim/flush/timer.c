@@ -161,13 +161,16 @@ static bool pause_and_lock(_Atomic uint64_t *pause_ms)
 
 void timer_before_fork(void)
 {
-    if (pause_and_lock(&fork_pause_ms))
+    if (pause_and_lock(&fork_pause_ms)) {
         unlock();
+        workers_pause_for_fork();
+    }
     fork_pause_ms = now_ms() + PAUSE_MS;
 }
 
 void timer_after_fork_in_parent(void)
 {
+    workers_resume();
     fork_pause_ms = 0;
 }
 

@@ -1,5 +1,6 @@
 /* The program's own fork handlers. The arguments are "before" or "after", for where they stand
  * beside the library's, and "prepare", "parent" or "child". */
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #include "scenarios/stage.h"
@@ -136,5 +137,27 @@ SCENARIO(fork_beside_finish)
     EXPECT(waitpid(child, &status, 0) == child && status == 0);
     wanted = true;
     pthread_join(finisher, NULL);
+    fetch_now(a, NULL);
+}
+
+/* Many pages make a fork slow enough for the library's own threads to wake in the middle of it. */
+SCENARIO(fork_slowly)
+{
+    size_t size = 128 << 20;
+    char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    EXPECT(pages != MAP_FAILED);
+    madvise(pages, size, MADV_NOHUGEPAGE);
+    memset(pages, 1, size);
+    for (int i = 0; i < 400; i++) {
+        CL(clFinish(a));
+        pid_t child = fork();
+        if (!child) {
+            fetch_now(b, step(a, NULL));
+            stage_check();
+            _exit(0);
+        }
+        int status;
+        EXPECT(waitpid(child, &status, 0) == child && status == 0);
+    }
     fetch_now(a, NULL);
 }

@@ -44,6 +44,10 @@ def test_child_forgets_the_waits_of_other_threads():
     assert_cured("fork_beside_finish", delay_ms=0, hang_after=0)
 
 
+def test_every_child_is_cured_while_the_librarys_threads_tick():
+    assert_cured("fork_slowly", hang_after="0.005", log_file="/dev/null")
+
+
 def test_cancelled_inside_a_hang_report():
     result = host("cancelled_while_polling", 1500, hang_after="0.05", log_format="json",
                   env={"SIM_DEADLOCK": "off"})

@@ -91,6 +91,9 @@ RULES = {
         "base/worker.c", "while (worker->woken || !worker->idle);", "while (true);", PROCESS),
     "fork waits out our flushes": (
         "entry/life.c", "timer_before_fork();", ";", PROCESS),
+    "our threads sleep through a fork": (
+        "flush/timer.c", "workers_pause_for_fork();", ";",
+        "host/test_host_process.py::test_every_child_is_cured_while_the_librarys_threads_tick"),
     "exit holds the timer back": (
         "entry/life.c", "timer_before_exit();", ";", EXITS),
     "without memory, every enqueue is flushed": (
