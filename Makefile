@@ -59,7 +59,7 @@ make demo            a program that hangs on Rusticl, bare and under the library
 make install         install under PREFIX (/usr/local); uninstall undoes it
 make deb             a Debian package
 make dist            a tarball for glibc 2.17 and later, or with LIBC=musl for musl
-make test            the tests; TESTS='tests/life -k fork' narrows them
+make test            the tests; TESTS='tests/process -k fork' narrows them
 make check           the linters, strict warnings and the order of the layers
 make debian-13       the demo and the tests in a root of that release; also 12 and sid
 make soak            the long tests

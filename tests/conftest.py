@@ -1,4 +1,8 @@
-"""Makes harness.py importable from every folder, and ends the run with the counts."""
+"""Makes support/ importable from every folder, and ends the run with the counts."""
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).with_name("support")))
 
 
 def pytest_unconfigure(config):

@@ -7,7 +7,7 @@ TEST_PROGRAMS := $(BUILD)/clautoflush-lint
 JOBS ?= $(shell nproc)
 
 # The other folders use what these two define.
-FIRST := tests/scenarios/build.mk tests/sim/build.mk
+FIRST := tests/support/build.mk tests/cure/build.mk
 include $(FIRST) $(filter-out $(FIRST),$(wildcard tests/*/build.mk))
 
 .PHONY: test test-programs check check-format check-warnings check-scripts
@@ -16,7 +16,7 @@ $(TEST_PROGRAMS): | after-deps
 
 test-programs: all $(TEST_PROGRAMS)
 
-# TESTS narrows the run: make test TESTS='tests/scenarios -k rusticl'.
+# TESTS narrows the run: make test TESTS='tests/cure -k rusticl'.
 test: | after-deps
 	$(MAKE) -j$(JOBS) test-programs
 	BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q -n $$((2 * $(JOBS))) $(or $(TESTS),tests)

@@ -2,7 +2,7 @@
 #ifndef HANGS_HANGING_H
 #define HANGS_HANGING_H
 
-#include "scenarios/stage.h"
+#include "support/stage.h"
 
 #define CALLBACK(name)                                                                             \
     static void CL_CALLBACK name(__attribute__((unused)) cl_event event,                           \

@@ -1,16 +1,16 @@
 """Each rule of docs/design.md: where it stands, what removes it, and the tests that must notice."""
-SCENARIOS = "scenarios/test_scenarios.py::"
+SCENARIOS = "cure/test_scenarios.py::"
 EXACT = SCENARIOS + "test_exactly_these_flushes"
 LIKE = SCENARIOS + "test_on_each_personality"
-RACE = "races/test_races.py::test_forced_race"
-FUZZ = "fuzz/test_fuzz.py::test_on_the_simulated_driver"
-EXTENSION = "ways/test_extensions.py::test_extension"
-HABITS = "harm/test_harm_habits.py"
-CURES = "harm/test_harm_cures.py"
-RESULTS = "harm/test_harm_results.py"
-PROCESS = "life/test_life_process.py"
-FAULTS = "life/test_life_faults.py"
-EXITS = "life/test_life_exits.py"
+RACE = "cure/test_races.py::test_forced_race"
+FUZZ = "random/test_fuzz.py::test_on_the_simulated_driver"
+EXTENSION = "binding/test_extensions.py::test_extension"
+HABITS = "drivers/test_habits.py"
+CURES = "drivers/test_cures.py"
+RESULTS = "drivers/test_results.py"
+PROCESS = "process/test_process.py"
+FAULTS = "process/test_faults.py"
+EXITS = "process/test_exits.py"
 
 RULES = {
     # Demands.
@@ -93,7 +93,7 @@ RULES = {
         "entry/life.c", "timer_before_fork();", ";", PROCESS),
     "our threads sleep through a fork": (
         "flush/timer.c", "workers_pause_for_fork();", ";",
-        "host/test_host_process.py::test_every_child_is_cured_while_the_librarys_threads_tick"),
+        "process/test_host.py::test_every_child_is_cured_while_the_librarys_threads_tick"),
     "exit holds the timer back": (
         "entry/life.c", "timer_before_exit();", ";", EXITS),
     "without memory, every enqueue is flushed": (
@@ -128,7 +128,7 @@ RULES = {
         "drivers/oclgrind.c", "if (now > CL_COMPLETE)", "if (true)", LIKE),
     "Oclgrind's calls to our exports end": (
         "drivers/oclgrind.c", "    call_directly(driver);", "",
-        "ways/test_ways_in.py::test_oclgrind_calls_back_into_exported_names"),
+        "binding/test_ways_in.py::test_oclgrind_calls_back_into_exported_names"),
     "Clover is flushed for a query alone": (
         "drivers/clover.c", "operations->plan_flush = plan_flush;", "",
         SCENARIOS + "test_clover_is_flushed_only_for_a_query"),

@@ -1,0 +1,33 @@
+/* What the scenarios of this folder share. */
+#ifndef HARM_H
+#define HARM_H
+
+#include "support/stage.h"
+
+static inline void open_gate(cl_event gate)
+{
+    CL(clSetUserEventStatus(gate, CL_COMPLETE));
+}
+
+/* The control. With CARELESS set, the program makes the flush that a careless library would. */
+static inline void careless_flush(cl_command_queue queue)
+{
+    if (getenv("CARELESS"))
+        flush(queue);
+}
+
+/* Long enough for the timer, at the delay that these tests give it. */
+static inline void let_timer_run(void)
+{
+    usleep(30000);
+}
+
+/* Keeps more new events than the library has records for. */
+static inline void overflow_event_table(cl_command_queue queue)
+{
+    for (int i = 0; i < 17000; i++)
+        marker(queue, NULL);
+    CL(clFinish(queue));
+}
+
+#endif

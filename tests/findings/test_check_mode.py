@@ -1,0 +1,116 @@
+"""Check mode on a driver that submits at once: a finding for what a strict one would hang on."""
+import pytest
+
+from harness import BUILD, SIM_DEADLOCK, run
+
+CHECKED = BUILD / "tests/findings/checked"
+EAGER = {"SIM_AS": "eager", "SIM_DEADLOCK": "off"}
+
+# A program that is meant to flush in time gets a grace that no busy machine can use up.
+LONG_GRACE = {"grace_ms": 600000, "hang_after": 0}
+
+WAYS_TO_WAIT = ["semaphore", "condition", "pipe", "spin", "sleep-loop", "thread", "user-event",
+                "polled-user-event"]
+
+
+def checked(words, **settings):
+    settings = {"mode": "check", "grace_ms": 100, "env": EAGER, **settings}
+    result = run([CHECKED, *words.split()], log_format="json", **settings)
+    assert result.status == 0 and "right" in result.out, result
+    return result
+
+
+def ids(words, **settings):
+    return [finding["id"] for finding in checked(words, **settings).messages("finding")]
+
+
+def status_on_strict_driver(words):
+    return run([CHECKED, *words.split()], preload=False).status
+
+
+@pytest.mark.parametrize("mode, statuses", [("check", "3 0"), ("fix", "0 0")])
+def test_only_check_mode_says_that_an_unflushed_command_is_queued(mode, statuses):
+    assert f"\n{statuses}\n" in checked("print_statuses", mode=mode, log="info").out
+
+
+@pytest.mark.parametrize("words", [
+    "flush_if_queued", "look_twice_then_wait", "threads_share_queue", "out_of_order nothing",
+    "another_thread_flushes finish", "another_thread_flushes poll", "signals flush",
+    "signals flush-wait", "awaits_callback semaphore flushed", "awaits_callback spin flushed",
+    "awaits_callback user-event flushed"])
+def test_a_valid_program_is_clean(words):
+    assert status_on_strict_driver(words) == 0
+    assert ids(words, **LONG_GRACE) == []
+
+
+@pytest.mark.parametrize("words", [
+    "flush_if_queued", "look_twice_then_wait", "threads_share_queue", "forks_with_callback_pending",
+    "held_until_flush", "spin_then_wait"])
+def test_clean_on_pocl(words):
+    assert ids(words, driver="pocl", **LONG_GRACE) == []
+
+
+@pytest.mark.parametrize("words, expected", [
+    ("keep_asking 1", "unflushed-poll"), ("keep_asking_consumer", "unflushed-dependency"),
+    ("nobody_flushes 1", "unflushed-dependency"), ("out_of_order barrier", "unflushed-dependency"),
+    ("out_of_order event", "unflushed-dependency"),
+    ("out_of_order marker", "unflushed-dependency"), ("signals wait", "unflushed-dependency"),
+    ("awaits_callback user-event", "unflushed-callback")])
+def test_a_program_that_would_hang_gets_a_finding_and_ends(words, expected):
+    assert status_on_strict_driver(words) == SIM_DEADLOCK
+    assert ids(words) == [expected]
+
+
+def test_fresh_markers_have_their_own_advice():
+    [finding] = checked("fresh_markers").messages("finding")
+    assert finding["fresh_markers"] and "A flush alone does not mend" in finding["message"]
+
+
+@pytest.mark.parametrize("then, expected", [
+    ("wait", []), ("flush", []), ("release", ["unflushed-poll"])])
+def test_profiling_times_are_given_and_judged_by_what_follows(then, expected):
+    assert ids(f"times_then {then}") == expected
+
+
+def test_a_signal_that_is_never_flushed():
+    [finding] = checked("signals nothing").messages("finding")
+    assert finding["id"] == "unflushed-semaphore"
+    assert "a semaphore is signalled, but queue 1 was not flushed" in finding["message"]
+
+
+@pytest.mark.parametrize("driver, how", [
+    *(("sim", how) for how in WAYS_TO_WAIT), ("pocl", "semaphore")])
+def test_a_program_that_waits_for_a_held_callback(driver, how):
+    [finding] = checked(f"awaits_callback {how}", driver=driver).messages("finding")
+    assert finding["id"] == "unflushed-callback"
+    assert (finding["unflushed"]["call"], finding["needed_by"]["site"]["function"]) == (
+        "clEnqueueReadBuffer", "subscribe")
+
+
+@pytest.mark.parametrize("work", ["computing 400", "sleeping 600", "joining 1500"])
+def test_a_program_that_does_its_own_work_meanwhile(work):
+    assert ids(f"works_then_finishes {work}") == []
+
+
+@pytest.mark.parametrize("work", ["sleeping", "other-queue"])
+def test_work_that_ends_just_after_the_late_callback(work):
+    assert ids(f"works_then_finishes {work} 470", grace_ms=400) == []
+
+
+@pytest.mark.parametrize("words", ["keep_asking", "nobody_flushes", "awaits_many_callbacks"])
+def test_the_grace_is_paid_once_per_site(words):
+    """Paid each time, it would outlast the harness's timeout."""
+    [summary] = checked(f"{words} 2000", grace_ms=200).messages("summary")
+    assert [each["count"] for each in summary["counts"]] == [2000]
+
+
+def test_the_timer_notes_a_flush_that_the_program_seemed_to_need():
+    result = checked("watches_memory", mode="fix", log="info", env={}, error_exitcode=1)
+    [note] = result.messages("note")
+    assert (note["id"], note["unflushed"]["site"]["function"]) == ("flushed-by-timer", "fetch")
+    assert "the timer flushed queue 1, and the program seemed to need that" in note["message"]
+    assert not result.messages("finding")
+
+
+def test_no_note_if_the_program_goes_on_to_wait():
+    assert not checked("watches_memory finish", mode="fix", log="info", env={}).messages("note")
