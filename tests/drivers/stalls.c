@@ -10,7 +10,7 @@ static void note_flush(const struct sim_call *call, void *unused)
     char name[16] = "";
     prctl(PR_GET_NAME, name);
     if (!unused && !call->leaving && strcmp(call->name, "clFlush") == 0)
-        ++*(strcmp(name, "clautoflush") == 0 ? &on_ours : &on_others);
+        ++*(strstr(name, "clautoflush") ? &on_ours : &on_others);
 }
 
 static void watch_flushes(void)

@@ -16,9 +16,11 @@ OTHERS = ["no_flush_while_gate_is_closed", "demand_inside_callback", "change_ord
 # The library works round Rusticl's only under Rusticl's name.
 DRIVERS_OWN = {
     "rusticl": {"finish_after_own_flush", "marker_of_1_1", "flush_in_callback_during_finish",
-                "enqueue_beside_finish", "enqueue_beside_blocking_read"},
+                "enqueue_beside_finish", "enqueue_beside_blocking_read",
+                "callback_enqueues_during_finish"},
     "clover": set(),
-    "angle": {"flush_then_open_gate", "flush_in_callback_during_finish"},
+    "angle": {"flush_then_open_gate", "flush_in_callback_during_finish",
+              "callback_enqueues_during_finish"},
 }
 
 

@@ -68,6 +68,8 @@ SCENARIOS = {
     "callback_before_opening_gate": Scenario(None),
     "sleep_behind_gate": Scenario(None, timer=True),
     "event_outlives_queue": Scenario(""),
+    "release_then_wait": Scenario("a"),
+    "callback_enqueues_during_finish": Scenario("a", breaks="old-rusticl"),
 
     "correct_pipeline": Scenario(""),
     "correct_late_flush": Scenario(""),

@@ -132,3 +132,38 @@ SCENARIO(event_outlives_queue)
     CL(clWaitForEvents(1, &done));
     fetch_now(b, NULL);
 }
+
+/* On clvk an event does not keep its queue alive. The flush for the other queue's sake lets this
+ * one drain, so that the release frees it. */
+SCENARIO(release_then_wait)
+{
+    cl_event done = step(a, NULL);
+    marker(b, done);
+    flush(b);
+    usleep(100000);
+    CL(clReleaseCommandQueue(a));
+    CL(clWaitForEvents(1, &done));
+    fetch_now(b, NULL);
+}
+
+static void CL_CALLBACK enqueue_from_callback(cl_event event, cl_int status, void *calls)
+{
+    marker(a, NULL);
+    count_call(event, status, calls);
+}
+
+/* On clvk, clFinish holds the queue's lock if the commands were flushed earlier, as they are here
+ * for the other queue's sake. */
+SCENARIO(callback_enqueues_during_finish)
+{
+    static atomic_int calls;
+    cl_event done = many_steps(a);
+    CL(clSetEventCallback(done, CL_COMPLETE, enqueue_from_callback, &calls));
+    marker(b, done);
+    flush(b);
+    usleep(1000);
+    CL(clFinish(a));
+    AWAIT(calls);
+    CL(clFinish(a));
+    CL(clFinish(b));
+}

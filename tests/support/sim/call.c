@@ -1,5 +1,6 @@
 /* Entering and leaving the driver: the lock, the log, the hook and the tests' controls. */
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -8,7 +9,10 @@
 
 pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 _Thread_local const char *current_call;
-_Thread_local unsigned long calls_by_thread;
+
+/* Calls in progress that take a queue or an event. */
+static atomic_uint busy_calls;
+static _Thread_local unsigned own_busy_calls;
 
 static sim_hook *hook;
 static void *hook_data;
@@ -30,6 +34,7 @@ uint64_t now_ns(void)
 static void after_fork(void)
 {
     pthread_mutex_init(&lock, NULL);
+    busy_calls = own_busy_calls;
     deadlock_after_fork();
     callbacks_after_fork();
 }
@@ -55,11 +60,24 @@ static void log_call(const char *name, cl_command_queue queue)
     errno = saved;
 }
 
+static void count_busy_call(const struct sim_call *call, int change)
+{
+    if (call->queue || call->event) {
+        busy_calls += (unsigned)change;
+        own_busy_calls += (unsigned)change;
+    }
+}
+
+bool another_thread_is_in_a_call(void)
+{
+    return busy_calls != own_busy_calls;
+}
+
 struct call call_enter(const char *name, cl_command_queue queue, cl_event event)
 {
     struct call call = {{name, queue, event, false}, current_call};
     current_call = name;
-    calls_by_thread++;
+    count_busy_call(&call.seen, 1);
     pthread_mutex_lock(&lock);
     if (!settings.platforms) {
         settings_load();
@@ -76,6 +94,7 @@ void call_leave(struct call *call)
     callbacks_run_inline();
     call->seen.leaving = true;
     run_hook(&call->seen);
+    count_busy_call(&call->seen, -1);
     pthread_mutex_unlock(&lock);
     current_call = call->outer;
 }

@@ -126,6 +126,15 @@ void callbacks_fire(cl_event event)
     event->callbacks = NULL;
 }
 
+void callbacks_drop(cl_event event)
+{
+    for (struct callback *callback; (callback = event->callbacks); free(callback)) {
+        event->callbacks = callback->next;
+        event->callbacks_owed--;
+        drop(event);
+    }
+}
+
 /* A call made by a callback leaves the callbacks that were due before it to the outer call. */
 void callbacks_run_inline(void)
 {

@@ -28,8 +28,10 @@ struct settings {
         no_wait_for_events, needs_fence, runs_in_flush, inline_callbacks, drops_late_callbacks,
         one_thread, only_1_1, flushes_dependencies, flush_waits_for_gates,
         flush_waits_for_completion, locks_in_flush, callbacks_hold_lock, finish_holds_lock,
-        finish_returns_error, failure_sticks, null_marker, blocks_without_fence;
+        finish_returns_error, failure_sticks, null_marker, blocks_without_fence,
+        finish_locks_after_flush, events_outlive_queue, frees_unset_events;
     const char *name, *version, *driver_version;
+    cl_device_type device_type;
     bool reports_deadlock;
     unsigned patience_ms, poll_ms, lag_ms, platforms, failing_flushes;
     int log;
@@ -42,7 +44,6 @@ void settings_load(void);
 
 extern pthread_mutex_t lock;
 extern _Thread_local const char *current_call;
-extern _Thread_local unsigned long calls_by_thread;
 extern const struct sim_control control;
 
 struct call {
@@ -52,6 +53,7 @@ struct call {
 
 struct call call_enter(const char *name, cl_command_queue queue, cl_event event);
 void call_leave(struct call *call);
+bool another_thread_is_in_a_call(void); /* one that takes a queue or an event */
 
 /* Holds the lock until the end of the block. */
 #define NAMED_CALL(name, queue, event)                                                             \
@@ -127,6 +129,7 @@ struct _cl_command_queue {
     cl_event last;      /* the program's latest command. It is not held, so see `serial`. */
     unsigned long last_serial;
     cl_int failure; /* of a command that has run */
+    bool freed;     /* by its last release, under events_outlive_queue */
 };
 
 /* What a command does when it runs. */
@@ -203,6 +206,7 @@ void run_ready_work(void);
 /* callbacks.c: callbacks, and the driver's thread. */
 
 void callbacks_fire(cl_event event);
+void callbacks_drop(cl_event event);
 void callbacks_run_inline(void);
 void driver_thread_wake(void);
 void callbacks_after_fork(void);
@@ -213,7 +217,6 @@ void note_change(void);
 void note_poll(void);
 void note_finished_answer(void);
 void await_change(void); /* call it in a loop */
-bool another_thread_is_blocked(void);
 void deadlock_after_fork(void);
 
 /* memory.c, commands.c and programs.c: what commands do. */

@@ -61,7 +61,8 @@ static bool flushes_late(long thread)
 {
     char name[32];
     read_about(thread, "comm", name, sizeof name);
-    return strcmp(name, "clautoflush\n") == 0;
+    return !strcmp(name, "clautoflush-tmr\n") || !strcmp(name, "clautoflush-run\n") ||
+           !strcmp(name, "clautoflush-cb\n") || !strcmp(name, "clautoflush\n");
 }
 
 /* Whether the thread sleeps until another wakes it, other than for our lock. */
@@ -71,7 +72,7 @@ static bool sleeps_for_good(long thread)
     read_about(thread, "status", text, sizeof text);
     if (strstr(text, "State:\tZ"))
         return true;
-    bool never_flushes = strstr(text, "Name:\tclautoflush") && !strstr(text, "\tclautoflush\n");
+    bool never_flushes = strstr(text, "Name:\tclautoflush") && !flushes_late(thread);
 
     enum { NUMBER, ADDRESS, OPERATION, VALUE, TIMEOUT, FIELDS };
     unsigned long long call[FIELDS];
@@ -201,11 +202,6 @@ void await_change(void)
     while (waiter.changes == changes)
         pthread_cond_wait(&changed, &lock);
     DL_DELETE(blocked, &waiter);
-}
-
-bool another_thread_is_blocked(void)
-{
-    return blocked;
 }
 
 void deadlock_after_fork(void)

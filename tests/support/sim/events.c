@@ -21,6 +21,8 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events)
             return CL_INVALID_EVENT;
         if (events[i]->object.parent != events[0]->object.parent)
             return CL_INVALID_CONTEXT;
+        if (settings.events_outlive_queue && events[i]->queue && events[i]->queue->freed)
+            die("use of a freed queue");
     }
     for (cl_uint i = 0; i < count; i++) {
         hold(events[i]);
@@ -97,8 +99,10 @@ cl_int clReleaseEvent(cl_event event)
         return CL_INVALID_EVENT;
     /* Nobody can set this one any more, and nothing needs it. */
     if (!event->queue && !event->ran && event->object.references == 1 && !event->dependents &&
-        !event->callbacks)
+        (!event->callbacks || settings.frees_unset_events)) {
+        callbacks_drop(event);
         drop(event);
+    }
     return release(event, EVENT, CL_INVALID_EVENT);
 }
 

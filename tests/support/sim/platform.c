@@ -54,7 +54,7 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
         return CL_INVALID_PLATFORM;
     if (list ? !room : !count)
         return CL_INVALID_VALUE;
-    if (!(type & (CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU)))
+    if (!(type & (CL_DEVICE_TYPE_DEFAULT | settings.device_type)))
         return CL_DEVICE_NOT_FOUND;
     if (list)
         *list = &devices[platform == &platforms[1]];
@@ -72,7 +72,7 @@ cl_int clGetDeviceInfo(cl_device_id device, QUERY_PARAMS)
     case CL_DEVICE_PLATFORM:
         return ANSWER(cl_platform_id, &platforms[device->object.platform]);
     case CL_DEVICE_TYPE:
-        return ANSWER(cl_device_type, CL_DEVICE_TYPE_CPU);
+        return ANSWER(cl_device_type, settings.device_type);
     case CL_DEVICE_NAME:
     case CL_DEVICE_VENDOR:
         return ANSWER_TEXT("SIM");

@@ -64,8 +64,8 @@ static bool flush_is_finish(void)
 
 static void flush_as_asked(cl_command_queue queue, bool finishes)
 {
-    if (settings.one_thread && (calls_by_thread == 1 || another_thread_is_blocked()))
-        die("a flush from a second thread");
+    if (settings.one_thread && another_thread_is_in_a_call())
+        die("a flush beside another thread's call");
     await_queue_lock(queue);
     hold(queue);
     queue->locks += settings.locks_in_flush;
@@ -82,6 +82,8 @@ static void flush_as_asked(cl_command_queue queue, bool finishes)
 cl_int clReleaseCommandQueue(cl_command_queue queue)
 {
     CALL(queue, NULL);
+    if (valid(queue, QUEUE) && queue->object.references == 1)
+        queue->freed = settings.events_outlive_queue && !queue->commands;
     if (valid(queue, QUEUE) && (!settings.runs_in_flush || queue->object.references == 1))
         flush_as_asked(queue, flush_is_finish() && queue->object.references == 1);
     return release(queue, QUEUE, CL_INVALID_COMMAND_QUEUE);
@@ -110,6 +112,21 @@ static cl_event last_command(cl_command_queue queue)
     return exists && last->serial == queue->last_serial ? last : NULL;
 }
 
+static void finish_with_callbacks(cl_command_queue queue)
+{
+    cl_event command;
+    size_t count = 0;
+    DL_COUNT(queue->commands, command, count);
+    cl_event *commands = allocate(count * sizeof(cl_event)), *next = commands;
+    DL_FOREACH (queue->commands, command)
+        *next++ = hold(command);
+    finish(queue);
+    for (next = commands; next < commands + count; drop(*next++))
+        while ((*next)->callbacks_owed)
+            await_change();
+    free(commands);
+}
+
 cl_int clFinish(cl_command_queue queue)
 {
     CALL(queue, NULL);
@@ -118,9 +135,11 @@ cl_int clFinish(cl_command_queue queue)
         return error;
     await_queue_lock(hold(queue));
     cl_event last = settings.finish_returns_error ? hold(last_command(queue)) : NULL;
-    queue->locks += settings.finish_holds_lock;
-    finish(queue);
-    if (settings.finish_holds_lock) {
+    bool taken = settings.finish_locks_after_flush && queue->commands && queue->commands->submitted;
+    bool locks = settings.finish_holds_lock || taken;
+    queue->locks += locks;
+    (taken ? finish_with_callbacks : finish)(queue);
+    if (locks) {
         queue->locks--;
         note_change();
     }

@@ -254,8 +254,8 @@ static cl_event command_new(cl_command_queue queue, struct waits waits,
     bool follows_all = !in_order && !waits.count && (barrier || request->type == CL_COMMAND_MARKER);
     cl_event command = hold(object_new(EVENT, sizeof *command, queue->object.parent));
     command->queue = hold(queue);
-    command->object.kept =
-        settings.needs_fence || settings.callbacks_hold_lock ? hold(queue) : NULL;
+    if (settings.needs_fence || settings.callbacks_hold_lock || settings.events_outlive_queue)
+        command->object.kept = hold(queue);
     command->type = request->type;
     command->work = request->work;
     command->obstacles = 1;

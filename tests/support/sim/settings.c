@@ -18,6 +18,8 @@ static const struct personality {
     {"xrt", "Xilinx", "OpenCL 1.0", "1.0", "eager,flush_waits_for_completion"},
     {"angle", "ANGLE Vulkan", "OpenCL 3.0 ANGLE", "2.1",
      "flushes_dependencies,flush_waits_for_gates,locks_in_flush,callbacks_hold_lock"},
+    {"clvk", "clvk", "OpenCL 3.0 clvk", "3.0 CLVK on Vulkan",
+     "finish_locks_after_flush,events_outlive_queue"},
 };
 
 static const struct fault {
@@ -51,6 +53,9 @@ static const struct fault {
     FAULT(failure_sticks),
     FAULT(null_marker),
     FAULT(blocks_without_fence),
+    FAULT(finish_locks_after_flush),
+    FAULT(events_outlive_queue),
+    FAULT(frees_unset_events),
 };
 
 static const char *text(const char *variable, const char *otherwise)
@@ -76,6 +81,17 @@ static void add_faults(const char *list)
     }
 }
 
+static cl_device_type device_type(const char *name)
+{
+    if (strcmp(name, "gpu") == 0)
+        return CL_DEVICE_TYPE_GPU;
+    if (strcmp(name, "cpu") == 0)
+        return CL_DEVICE_TYPE_CPU;
+    if (strcmp(name, "accelerator") != 0)
+        die("SIM_DEVICE names an unknown type");
+    return CL_DEVICE_TYPE_ACCELERATOR;
+}
+
 void settings_load(void)
 {
     const struct personality *as = personalities;
@@ -87,6 +103,7 @@ void settings_load(void)
     settings.name = strdup(text("SIM_NAME", as->name));
     settings.version = settings.only_1_1 ? "OpenCL 1.1 sim" : as->version;
     settings.driver_version = strdup(text("SIM_VERSION", as->driver_version));
+    settings.device_type = device_type(text("SIM_DEVICE", "gpu"));
 
     settings.reports_deadlock = strcmp(text("SIM_DEADLOCK", ""), "off") != 0;
     settings.patience_ms = number("SIM_PATIENCE_MS", 30000);

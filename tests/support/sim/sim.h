@@ -29,8 +29,8 @@
  *   driver and no thread could change that. To poll is to get SIM_POLLS unfinished answers while
  *   nothing changes. A thread outside the driver counts as able unless /proc shows it in a futex
  *   wait with no timeout. So each of the library's threads that may flush or call back late
- *   ("clautoflush") counts for as long as it lives, even if it polls, but not while it is blocked
- *   in the driver. Its other threads ("clautoflush?*") never flush, and count only while they run.
+ *   (clautoflush-tmr, -run and -cb) counts for as long as it lives, even if it polls, but not while
+ *   it is blocked in the driver. Its other threads never flush, and count only while they run.
  *   A poller that also gets finished answers has 2 s longer, since the library may be withholding
  *   them. Where /proc cannot tell (qemu, a sanitizer's thread), the verdict comes after
  *   SIM_PATIENCE_MS.
@@ -45,12 +45,14 @@
  *   SIM_LAG_MS=N       flushed work runs only when it is waited for or queried, or N ms later
  *                      (0; 1 with finish_forgets)
  *   SIM_PLATFORMS=2    a second platform; each aborts on the other's extension functions
+ *   SIM_DEVICE=TYPE    the device's type: gpu (the default), cpu or accelerator
  *   SIM_AS=DRIVER      that driver's name, version and faults:
  *       rusticl   batches finish_forgets holds_lock serial_waits no_wait_for_events
  *       clover    eager needs_fence inline_callbacks
  *       oclgrind  runs_in_flush inline_callbacks drops_late_callbacks one_thread
  *       xrt       eager flush_waits_for_completion
  *       angle     flushes_dependencies flush_waits_for_gates locks_in_flush callbacks_hold_lock
+ *       clvk      finish_locks_after_flush events_outlive_queue
  *       eager     eager
  *   SIM_NAME=NAME      another platform name, so the same faults on a driver that nobody knows
  *   SIM_VERSION=TEXT   another CL_DRIVER_VERSION
@@ -72,8 +74,8 @@
  *                             flush nothing; a wait runs what it needs, from any queue, and no more
  *       inline_callbacks      callbacks run inside the call that made them due
  *       drops_late_callbacks  a callback on a completed event is never called
- *       one_thread            aborts on a flush from a thread that has made no other call, or while
- *                             another thread is blocked in the driver
+ *       one_thread            aborts on a flush while another thread is in a call that takes a
+ *                             queue or an event
  *       only_1_1              is OpenCL 1.1, and aborts on 1.2's marker and barrier
  *       flushes_dependencies  every flush also submits what its commands need from other queues
  *       flush_waits_for_gates clFlush and every release submit, and then block while the queue
@@ -85,6 +87,12 @@
  *                             lock keeps out the queue's enqueues and its flushes of every kind.
  *       callbacks_hold_lock   a callback waits for its queue's lock, and holds it while it runs
  *       finish_holds_lock     clFinish holds the queue's lock while it waits
+ *       finish_locks_after_flush
+ *                             it does so only if an earlier flush took commands that have yet to
+ *                             end (see SIM_LAG_MS), and then waits for their callbacks too
+ *       events_outlive_queue  the last release frees a queue that has drained, and a wait for one
+ *                             of its events then aborts
+ *       frees_unset_events    a user event that is released unset is freed with its callbacks
  *       finish_returns_error  clFinish returns the error of the queue's last command, unless that
  *                             had ended and had been released before the call
  *       failure_sticks        once a command has failed, so do all that its queue runs later

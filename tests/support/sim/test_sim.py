@@ -1,4 +1,6 @@
 """The simulated driver shows each habit that sim.h describes, with no library."""
+import signal
+
 import pytest
 
 from harness import BUILD, SIM_DEADLOCK, run
@@ -22,6 +24,7 @@ CONTRASTS = [
     ("finish_after_failure", "", "finish_returns_error", WRONG),
     ("command_after_failure", "finish_returns_error", "failure_sticks", WRONG),
     ("marker_without_event", "null_marker", "", WRONG),
+    ("flush_beside_finish", "", "one_thread", -signal.SIGABRT),
 ]
 
 
@@ -52,8 +55,30 @@ def test_a_driver_has_its_name_and_habit(driver, name):
     assert status("flush_behind_gate", SIM_AS=driver) == SIM_DEADLOCK
 
 
+@pytest.mark.parametrize("name, outcome", [
+    ("finish_with_enqueuing_callback", SIM_DEADLOCK), ("wait_after_release", -signal.SIGABRT)])
+def test_clvk_goes_wrong_only_after_an_early_flush(name, outcome):
+    lag = 60000 if outcome == SIM_DEADLOCK else 0
+    assert status(name, SIM_AS="clvk", SIM_LAG_MS=lag) == ENDS
+    assert status(name, "early", SIM_LAG_MS=lag) == ENDS
+    assert status(name, "early", SIM_AS="clvk", SIM_LAG_MS=lag) == outcome
+
+
+@pytest.mark.parametrize("settings", [{"driver": "oclgrind"}, {"env": {"SIM_AS": "oclgrind"}}],
+                         ids=["real", "simulated"])
+def test_oclgrind_may_be_flushed_by_any_one_thread(settings):
+    assert run([HABITS, "flush_on_a_new_thread"], preload=False, **settings).status == ENDS
+
+
+@pytest.mark.parametrize("name, number", [("", 4), ("gpu", 4), ("cpu", 2), ("accelerator", 8)])
+def test_the_type_of_the_device(name, number):
+    result = run([HABITS, "print_device_type"], preload=False, env={"SIM_DEVICE": name})
+    assert f"type {number}\n" in result.out
+
+
 def test_only_a_thread_that_may_flush_puts_the_verdict_off():
-    assert status("late_flush", "clautoflush") == ENDS
+    for kind in "tmr", "run", "cb":
+        assert status("late_flush", f"clautoflush-{kind}") == ENDS
     assert status("late_flush", "clautoflush-dog", SIM_POLL_MS=0) == SIM_DEADLOCK
 
 

@@ -124,6 +124,49 @@ SCENARIO(flush_beside_callback)
     flushed = true;
 }
 
+static void CL_CALLBACK enqueue_on_a(cl_event event, cl_int status, void *unused)
+{
+    (void)unused;
+    marker(a, NULL);
+    count_call(event, status, &calls);
+}
+
+/* Given an argument, these two flush early, as the library might. */
+SCENARIO(finish_with_enqueuing_callback)
+{
+    CL(clSetEventCallback(fetch(a, NULL), CL_COMPLETE, enqueue_on_a, NULL));
+    if (arguments[0])
+        flush(a);
+    CL(clFinish(a));
+    AWAIT(calls);
+}
+
+SCENARIO(wait_after_release)
+{
+    cl_event done = fetch(a, NULL);
+    if (arguments[0])
+        flush(a);
+    CL(clReleaseCommandQueue(a));
+    CL(clWaitForEvents(1, &done));
+}
+
+SCENARIO(flush_on_a_new_thread)
+{
+    CL(clSetEventCallback(fetch(a, step(a, NULL)), CL_COMPLETE, count_call, &calls));
+    pthread_join(spawn(flush_a, NULL), NULL);
+    EXPECT(calls == 1);
+}
+
+SCENARIO(flush_beside_finish)
+{
+    close_a();
+    pthread_t other = spawn(finish_a, NULL);
+    AWAIT(!sim->unflushed(a));
+    flush(b);
+    open_gate_and_fetch();
+    pthread_join(other, NULL);
+}
+
 static cl_event fail_on_a(void)
 {
     cl_event failed = marker(a, gate = new_gate());
@@ -178,6 +221,14 @@ SCENARIO(print_identity)
     fetch_now(a, NULL);
 }
 
+SCENARIO(print_device_type)
+{
+    cl_device_type type;
+    CL(clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL));
+    printf("type %d\n", (int)type);
+    fetch_now(a, NULL);
+}
+
 /* The rest stand in for the library, to try the deadlock verdict. */
 
 static void *poll_then_flush(void *event)
@@ -198,7 +249,7 @@ SCENARIO(late_flush)
 
 static void *flush_as_library(void *unused)
 {
-    pthread_setname_np(pthread_self(), "clautoflush");
+    pthread_setname_np(pthread_self(), "clautoflush-run");
     return flush_a(unused);
 }
 
