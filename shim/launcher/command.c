@@ -8,7 +8,7 @@
 
 static const char usage[] =
     "Usage: clautoflush [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
-    "  or:  clautoflush [OPTION]... --probe\n"
+    "  or:  clautoflush [OPTION]... --probe[=FILE]\n"
     "Run an OpenCL program, inserting the clFlush calls that it forgot.\n"
     "\n"
     "  --mode=MODE          fix (default); check: report, insert nothing;\n"
@@ -31,7 +31,8 @@ static const char usage[] =
     "  --kernel-dir=PATH    save kernel sources in PATH, for clautoflush-lint\n"
     "\n"
     "  --require-opencl     fail if no process was seen to use OpenCL\n"
-    "  --probe              test this machine's drivers instead of running a program\n"
+    "  --probe[=FILE]       test this machine's drivers instead of running a program;\n"
+    "                       FILE is a driver to open without a loader\n"
     "  -h, --help           show this text\n"
     "  --version            show the version\n"
     "\n"
@@ -104,10 +105,15 @@ struct command command_parse(char **words)
             command.require_opencl = true;
         else if (!strcmp(*words, "--probe"))
             command.probe = true;
+        else if (!strncmp(*words, "--probe=", strlen("--probe=")))
+            command.driver = *words + strlen("--probe=");
         else
             words = take_option(words);
     }
     command.program = words;
+    command.probe |= command.driver != NULL;
+    if (command.driver && !*command.driver)
+        fail(LAUNCHER_FAILED, "--probe= needs a driver's file; try --help");
 
     for (size_t i = 0; i < VARIABLE_COUNT; i++)
         check_variable(&variables[i], given[i] ? variables[i].option : variables[i].name);

@@ -17,6 +17,7 @@ void set_variable(const char *name, const char *value);
 struct command {
     char **program; /* with its arguments */
     bool require_opencl, probe;
+    const char *driver; /* the file that --probe names, or NULL */
 };
 
 /* Sets the variables from the options, checks them all and loads `options`. */

@@ -31,10 +31,10 @@ void execute(char **program)
     fail(CANNOT_RUN, "%s: %s", *program, strerror(error));
 }
 
-static _Noreturn void probe(const char *library)
+static _Noreturn void probe(const char *library, const char *driver)
 {
     char *path = formatted("%s/clautoflush-probe", own_folder());
-    execl(path, path, library, (char *)NULL);
+    execl(path, path, library, driver, (char *)NULL);
     fail(LAUNCHER_FAILED, "--probe needs %s, which %s%s", path,
          errno == ENOENT ? "is not installed" : "cannot be run: ",
          errno == ENOENT ? "" : strerror(errno));
@@ -52,7 +52,7 @@ int main(int argc, char **argv)
     if (options.suppress)
         suppress_load(options.suppress, refuse);
     if (command.probe)
-        probe(library);
+        probe(library, command.driver);
     preload(library);
     if (!options.error_exitcode && !command.require_opencl)
         execute(command.program);

@@ -26,7 +26,7 @@ void *opencl_function(const char *name)
 {
     void *function = dlsym(RTLD_DEFAULT, name);
     if (!function)
-        give_up("the OpenCL loader has no %s; the probe needs OpenCL 1.1 or later", name);
+        give_up("the OpenCL library has no %s; the probe needs OpenCL 1.1 or later", name);
     return function;
 }
 
@@ -38,9 +38,32 @@ static void open_loader(void)
     char why[512];
     snprintf(why, sizeof why, "%s", dlerror());
     if (!dlopen("libOpenCL.so", RTLD_LAZY | RTLD_GLOBAL))
-        give_up("there is no OpenCL loader (%s); install one, or name its folder in "
-                "LD_LIBRARY_PATH",
+        give_up("there is no OpenCL loader (%s); install one, name its folder in "
+                "LD_LIBRARY_PATH, or give a driver's file as --probe=FILE",
                 why);
+}
+
+/* A driver that is made only for a loader exports a lookup function, and little or nothing else. */
+static void open_driver(const char *file)
+{
+    void *driver = dlopen(file, RTLD_LAZY | RTLD_GLOBAL);
+    if (!driver)
+        give_up("cannot open the driver: %s", dlerror());
+    if (dlsym(driver, "clGetPlatformIDs") && dlsym(driver, "clFinish"))
+        return;
+    if (dlsym(driver, "clGetExtensionFunctionAddress"))
+        give_up("%s works only behind a loader; name it in OCL_ICD_VENDORS, and run --probe "
+                "with no file",
+                file);
+    give_up("%s is not an OpenCL driver", file);
+}
+
+static void open_opencl(const char *file)
+{
+    if (*file)
+        open_driver(file);
+    else
+        open_loader();
 }
 
 static cl_uint find_platforms(cl_platform_id platforms[MAX_PLATFORMS])
@@ -80,13 +103,14 @@ static void print_device(cl_platform_id platform, cl_device_id listed, cl_uint p
     putchar('\n');
 }
 
-int child_list(void)
+int child_list(const char *file)
 {
-    open_loader();
+    open_opencl(file);
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = find_platforms(platforms), total = 0;
     if (!platform_count)
-        give_up("there is no OpenCL device: the loader finds no driver");
+        give_up("there is no OpenCL device: %s",
+                *file ? "the driver offers no platform" : "the loader finds no driver");
     for (cl_uint p = 0; p < platform_count; p++) {
         cl_device_id devices[MAX_DEVICES];
         cl_uint count = find_devices(platforms[p], devices);
@@ -111,7 +135,8 @@ static cl_device_id device_at(const char *id)
     return devices[d];
 }
 
-int child_run(const char *device_id, const char *work, const char *scenario, const char *library)
+int child_run(const char *file, const char *device_id, const char *work, const char *scenario,
+              const char *library)
 {
     const struct scenario *chosen = scenario_named(scenario);
     if ((*scenario && !chosen) || work_named(work) == WORK_KINDS)
@@ -122,7 +147,7 @@ int child_run(const char *device_id, const char *work, const char *scenario, con
         give_up("%s cannot be preloaded: %s", library,
                 dlopen(library, RTLD_LAZY) ? "its path has a space or a colon" : dlerror());
 
-    open_loader();
+    open_opencl(file);
     stage_set_up(device_at(device_id), work_named(work));
     puts("\n" READY_LINE);
     if (chosen) {

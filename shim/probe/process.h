@@ -7,7 +7,7 @@
 enum outcome { ENDS_RIGHT, HANGS, GOES_WRONG, CRASHES, NOT_RUN, OUTCOMES };
 
 struct job {
-    const char *arguments[7]; /* the program's name first, and NULL last */
+    const char *arguments[8]; /* the program's name first, and NULL last */
     const char *library;      /* to preload, or NULL for a bare run */
     bool logs;                /* the library prints its messages, as JSON */
     unsigned limit_ms;        /* from the ready line to the right line, on an idle machine */

@@ -40,8 +40,9 @@ static const struct {
 static struct job scenario_job(const struct survey *survey, const char *scenario,
                                const char *library, unsigned limit_ms)
 {
-    return (struct job){.arguments = {"clautoflush-probe", CHILD_RUN, survey->device->id,
-                                      survey->work, scenario, library ? library : ""},
+    return (struct job){.arguments = {"clautoflush-probe", CHILD_RUN, survey->device->file,
+                                      survey->device->id, survey->work, scenario,
+                                      library ? library : ""},
                         .library = library,
                         .limit_ms = limit_ms};
 }

@@ -7,7 +7,7 @@
 #define SURVEY_ROWS 18
 
 struct device {
-    const char *id; /* as a child takes it */
+    const char *file, *id; /* as a child takes them */
     const char *name, *driver, *version;
 };
 

@@ -1,12 +1,13 @@
 """The probe, on drivers and libraries whose faults are known."""
 import json
 import re
+import shutil
 import time
 from pathlib import Path
 
 import pytest
 
-from harness import BUILD, LIBRARY, TIMEOUT, run, start
+from harness import BUILD, ICDS, LAUNCHER, LIBRARY, TIMEOUT, run, start
 
 PROBE = BUILD / "clautoflush-probe"
 CARELESS = BUILD / "tests/probe/libcareless.so"
@@ -130,6 +131,24 @@ def test_no_loader(tmp_path):
     for name in "libOpenCL.so.1", "libOpenCL.so":
         (tmp_path / name).touch()
     assert_refused(probe(env={"LD_LIBRARY_PATH": tmp_path}), "no OpenCL loader")
+
+
+def test_a_driver_is_probed_by_its_file_where_there_is_no_loader(tmp_path):
+    for name in "libOpenCL.so.1", "libOpenCL.so":
+        (tmp_path / name).touch()
+    (tmp_path / "work").mkdir()
+    shutil.copy(BUILD / "tests/support/sim/standalone/libOpenCL.so.1", tmp_path / "work/vendor.so")
+    result = run([LAUNCHER, "--probe=vendor.so", "--log-format=json"], cwd=tmp_path / "work",
+                 preload=False, delay_ms=10, env={"LD_LIBRARY_PATH": tmp_path})
+    assert (result.status, counts(json.loads(result.out))) == (0, (FORGETFUL, 0, 0))
+
+
+@pytest.mark.parametrize("file, reason", [
+    ("", "needs a driver's file"), ("nowhere.so", "cannot open the driver: nowhere.so"),
+    (__file__, "cannot open the driver: .*ELF"), ("libm.so.6", "not an OpenCL driver"),
+    (ICDS["sim"], "only behind a loader")], ids=["empty", "missing", "text", "libm", "icd"])
+def test_a_file_that_is_no_driver_by_itself(file, reason):
+    assert_refused(run([LAUNCHER, f"--probe={file}"], preload=False), reason)
 
 
 def test_no_driver(tmp_path):
