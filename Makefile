@@ -7,17 +7,20 @@ PYTHON ?= /usr/bin/python3
 # `make check` adds -Werror. Users' builds do not, since a newer compiler may warn of more.
 WARNINGS ?= -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wno-psabi
 
-# The library's folders, from the lowest up. Each calls only those before it.
-LAYERS := base loader model drivers flush kernels findings hangs calls entry
-SOURCES := $(wildcard $(LAYERS:%=shim/%/*.c))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/shim/entry/trampoline.o
+# The library's folders, from the lowest up. Each calls only those before it, so the cure is whole
+# without its observers.
+CURE := log os loader model drivers flush calls entry
+LAYERS := $(CURE) sites kernels hangs findings observers
+objects_of = $(patsubst %,$(BUILD)/%.o,$(basename $(wildcard $(1:%=shim/%/*.[cS]))))
+OBJECTS := $(call objects_of,$(LAYERS))
+CURE_ALONE := $(BUILD)/libcure.so
 LIBRARY := $(BUILD)/libclautoflush.so
 LAUNCHER := $(BUILD)/clautoflush
 
 # What the library needs whatever the user's flags are. It is never unloaded, since the loader's
 # tables and its own threads point into it; and its entries mean its own functions, not those of
 # an earlier preload. It is bound at once, because lazy binding can take the dynamic linker's lock.
-SHIM_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude
+SHIM_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -DVERSION='"$(VERSION)"'
 SHIM_CFLAGS := -std=c11 -fPIC -fno-plt -fvisibility=hidden -pthread
 SHIM_LDFLAGS := -shared -pthread -Wl,-soname,libclautoflush.so,-z,nodelete,-z,now,-Bsymbolic-functions
 
@@ -33,13 +36,17 @@ TLS_CFLAGS := $(if $(findstring __x86_64__,$(shell \
 all: $(LIBRARY) $(LAUNCHER)
 
 $(LIBRARY): $(OBJECTS)
+$(CURE_ALONE): $(call objects_of,$(CURE))
+$(LIBRARY) $(CURE_ALONE):
 	$(CC) $(CFLAGS) $(LDFLAGS) $(SHIM_LDFLAGS) -o $@ $^ -ldl
 
 $(BUILD)/shim/%.o: shim/%.c | after-deps
 	@mkdir -p $(@D)
 	$(CC) $(SHIM_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(SHIM_CFLAGS) $(TLS_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/shim/%.o: shim/%.S include/entry/lookup.h include/base/dlsym.h | after-deps
+$(BUILD)/shim/calls/queue.o: Makefile
+
+$(BUILD)/shim/%.o: shim/%.S include/entry/lookup.h include/os/dlsym.h | after-deps
 	@mkdir -p $(@D)
 	$(CC) $(SHIM_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 

@@ -10,6 +10,7 @@ for layer; do
 done | awk -v order="$*" '
     BEGIN { count = split(order, names); for (i = 1; i <= count; i++) rank[names[i]] = i }
     { layer = $1; file = $2; sub(/:.*/, "", file) }
+    $(NF - 1) == "w" { next } # the cure calls the observers only if they are linked in
     $(NF - 1) != "U" { home[$NF] = layer; next }
     { users[++uses] = file; layers[uses] = layer; symbols[uses] = $NF }
     END {
@@ -17,7 +18,7 @@ done | awk -v order="$*" '
             symbol = symbols[i]
             if (symbol in home && rank[home[symbol]] > rank[layers[i]])
                 fault = "is in " home[symbol] ", a higher layer"
-            else if (layers[i] == "model" && symbol ~ /^(real$|loader$|lock_|unlock|pthread_mutex)/)
+            else if (layers[i] == "model" && symbol ~ /^(scope_|lock_|unlock|pthread_mutex)/)
                 fault = "the model must leave to other layers"
             else
                 continue

@@ -6,7 +6,7 @@
 #ifndef CLAUTOFLUSH_ENTRY_LOOKUP_H
 #define CLAUTOFLUSH_ENTRY_LOOKUP_H
 
-#include "base/dlsym.h"
+#include "os/dlsym.h"
 
 #ifndef __ASSEMBLER__
 /* The function that the trampoline is to jump to with these arguments. */

@@ -2,20 +2,17 @@
  *
  * In check mode they act as the strictest driver that OpenCL allows, and see whether the program
  * still gets on. In the other modes they alter nothing, and judge from the calls alone.
- * Call these only if options.audits, and with the lock held unless they say otherwise. */
+ * hooks.c calls these, with the lock held unless they say otherwise. */
 #ifndef CLAUTOFLUSH_FINDINGS_AUDIT_H
 #define CLAUTOFLUSH_FINDINGS_AUDIT_H
 
-#include "model/callback.h"
-#include "model/event.h"
+#include "findings/notes.h"
 
 struct claim;
 struct debt;
 
 /* audit.c: queues and enqueues. */
 
-/* Returns false when memory has run out. The queue must then be retired. */
-bool audit_queue_created(struct queue *queue);
 void audit_flush(struct queue *queue);
 void audit_release(struct queue *queue, bool last);
 
@@ -32,10 +29,13 @@ void audit_refused(struct debt *inputs);
 void audit_call(struct thread *self, const struct api_row *call);
 
 /* Makes the last findings, and unlocks until all have been printed. */
-void unlock_and_audit_exit(void);
+void audit_exit_relocking(void);
 void audit_after_fork(void);
 
 /* waits.c: a wait relies on all that it waits for. A claim is NULL if nothing was owed. */
+
+/* Makes the findings of waits that have not returned within their grace. */
+void audit_overdue_waits(uint64_t *nap_ms);
 
 /* clFinish; or, with `adds_command`, a blocking enqueue, whose inputs the claim takes over. */
 struct claim *audit_queue_wait(struct queue *queue, const struct command *call, bool adds_command,
@@ -47,20 +47,17 @@ void audit_queue_wait_end(struct queue *queue, position pos);
 
 /* Any wait has returned. In check mode, this unlocks for as long as a strict driver might yet
  * have kept the thread waiting. */
-void unlock_and_judge_wait(struct claim *claim, bool refused);
+void judge_wait_relocking(struct claim *claim, bool refused);
 
 /* queries.c: a query may be idle curiosity. */
-
-/* Whether a query on the event could lead to a finding. */
-bool audit_may_judge(const struct event *event);
 
 /* Returns whether the program is to be told CL_QUEUED instead of the driver's answer. */
 bool audit_status(struct event *event, const struct command *call, bool ended);
 
 /* A query for profiling times, which are never withheld. In check mode it unlocks as a wait does.
  */
-void unlock_and_audit_times(struct thread *self, struct event *event, const struct command *call,
-                            bool ended);
+void audit_times_relocking(struct thread *self, struct event *event, const struct command *call,
+                           bool ended);
 void audit_event_released(const struct event *event);
 
 /* callbacks.c and held.c: so may a callback. */
@@ -68,10 +65,9 @@ void audit_event_released(const struct event *event);
 typedef void callback_delivery(struct callback *callback, cl_event event, cl_int status);
 
 /* Unlocks, for a bounded time, while callbacks are being set faster than they are delivered. */
-void unlock_and_await_deliverer(void);
+void await_deliverer_relocking(void);
 
-/* Returns whether the callback may be held back, in which case the caller retains the event. */
-bool audit_callback_set(struct callback *callback, struct event *event, cl_event handle);
+void audit_callback_set(struct callback *callback, cl_event handle);
 
 /* The driver has called. Returns whether the callback is held back, to be delivered later. */
 bool audit_callback_due(struct callback *callback, cl_int status, callback_delivery *deliver);

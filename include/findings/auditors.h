@@ -30,8 +30,8 @@ bool grace_was_guilty(struct sites sites);
 /* waits.c */
 
 /* Unlocks until the program has paid for the need or the grace has run out. Returns the charges. */
-struct charge *unlock_and_await_payment(const struct need *need, const struct command *call,
-                                        enum finding_kind kind);
+struct charge *await_payment_relocking(const struct need *need, const struct command *call,
+                                       enum finding_kind kind);
 void waits_notice_flush(void);
 void waits_after_fork(void);
 
@@ -51,14 +51,14 @@ void callbacks_forget_suspects(void);
 
 /* held.c: in check mode, the callbacks that are held back. */
 
-bool held_prepare(struct callback *callback, cl_event event);
+void held_prepare(struct callback *callback, cl_event event);
 bool held_take(struct callback *callback, cl_int status, callback_delivery *deliver);
 bool held_is_late(const struct callback *callback);
 void held_finish(struct callback *callback);
 void held_notice_flush(void);
 
 /* Unlocks, for a bounded time, until the callbacks that a flush has freed have run. */
-void unlock_and_await_held(void);
+void await_held_relocking(void);
 void held_after_fork(void);
 
 /* reaction.c: whether the program was waiting for a callback that is delivered late. */

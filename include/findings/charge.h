@@ -25,7 +25,7 @@ void charges_drop(struct charge *charges);
 extern HIDDEN atomic_uint charges_printing;
 
 /* Unlocks, for a bounded time, until that is 0. The program must not get ahead and exit. */
-void unlock_and_await_printing(void);
+void await_printing_relocking(void);
 void charges_after_fork(void);
 
 #endif

@@ -4,7 +4,7 @@
 #ifndef CLAUTOFLUSH_FINDINGS_FINDING_H
 #define CLAUTOFLUSH_FINDINGS_FINDING_H
 
-#include "base/site.h"
+#include "sites/site.h"
 
 enum finding_kind {
     UNFLUSHED_DEPENDENCY,

@@ -5,7 +5,7 @@
 #define CLAUTOFLUSH_FINDINGS_LEDGER_H
 
 #include "findings/charge.h"
-#include "model/queue.h"
+#include "observers/observers.h"
 
 /* Something that a command, or a call, waits for. */
 struct debt {
@@ -46,8 +46,10 @@ struct ledger {
     unsigned held; /* findings/held.c */
 };
 
-/* Gives a new queue an empty ledger. Returns false when memory has run out. */
-bool ledger_open(struct queue *queue);
+DEFINE_NOTES(ledger_of, struct ledger, struct queue, FINDINGS_NOTES)
+
+/* Gives a new queue an empty ledger. */
+void ledger_open(struct queue *queue);
 
 /* The program flushes the queue up to `pos`. */
 void ledger_flush(struct queue *queue, position pos);

@@ -11,7 +11,7 @@
 #ifndef CLAUTOFLUSH_FINDINGS_TALLY_H
 #define CLAUTOFLUSH_FINDINGS_TALLY_H
 
-#include "base/log.h"
+#include "log/log.h"
 
 enum tally_kind {
     TALLY_USES_OPENCL = 'O',

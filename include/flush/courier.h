@@ -5,12 +5,13 @@
 
 #include "model/queue.h"
 
-/* `late` says that the time has come for a flush whose plan is FLUSH_LATE. */
+/* For a flush, or a release that is due. `late` says that the time has come for a flush whose plan
+ * is FLUSH_LATE. */
 void courier_send(struct queue *queue, bool late);
 
-/* Unlocks, for at most that long, until the flushes that were sent have ended. It does not wait for
+/* Waits, for at most that long, until the flushes sent so far have ended. It does not wait for
  * a late one, for one that has taken longer already, or for one that the caller is inside. */
-void courier_await(unsigned patience_ms);
+void courier_await_relocking(unsigned patience_ms);
 
 /* A queue that was sent, and that no thread could be started for; or NULL. */
 struct queue *courier_take_back(void);

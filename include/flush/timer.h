@@ -1,24 +1,38 @@
-/* Flushes for time that has passed: the work of a program that makes no call we could act on,
- * because it sleeps or spins on memory; and the late flushes. Call these with the lock held, unless
- * they say otherwise. */
+/* The thread that acts for time that has passed. It calls no driver, so no driver can stop it. Call
+ * these with the lock held, unless they say otherwise. */
 #ifndef CLAUTOFLUSH_FLUSH_TIMER_H
 #define CLAUTOFLUSH_FLUSH_TIMER_H
 
-#include "model/queue.h"
+#include "drivers/driver.h"
+#include "os/worker.h"
+
+/* Until these times it does nothing. They need no lock. */
+extern HIDDEN _Atomic uint64_t timer_fork_pause_ms, timer_exit_pause_ms;
+
+extern HIDDEN struct worker timer_worker;
+
+void timer_wake(void);
 
 /* The queue has a command that the timer does not know of. */
 void timer_activate(struct queue *queue);
 
-/* The queue is to be flushed if it stays as it is for long enough. */
-void timer_flush_late(struct queue *queue);
+static inline bool timer_serves(const struct queue *queue)
+{
+    enum guesses guesses = queue->driver->operations.guesses;
+    return options.delay_ms && (guesses == GUESS_ALWAYS ||
+                                (guesses == GUESS_FOR_CALLBACKS && queue_has_callbacks(queue)));
+}
 
-/* Unlocked. Both wait out the flushes of our own threads, and hold further ones back for a second:
- * a driver's lock would stay locked in a forked child, and exit tears the driver down. A program
- * that has got no further by then may be waiting for us. */
-void timer_before_fork(void);
-void timer_before_exit(void);
+/* Whether the last try to start the thread failed. It needs no lock. */
+static inline bool timer_has_failed(void)
+{
+    return PEEK(timer_worker.failed);
+}
 
-void timer_after_fork_in_parent(void); /* unlocked */
-void timer_after_fork(void);
+/* The shorter of two naps, where 0 is none. */
+static inline uint64_t timer_sooner(uint64_t nap, uint64_t other)
+{
+    return other && (!nap || other < nap) ? other : nap;
+}
 
 #endif

@@ -2,8 +2,9 @@
 #ifndef CLAUTOFLUSH_HANGS_HANG_H
 #define CLAUTOFLUSH_HANGS_HANG_H
 
+#include "hangs/notes.h"
 #include "kernels/kernels.h"
-#include "model/callback.h"
+#include "sites/site.h"
 
 #define HANG_STEPS 12
 #define HANG_KERNELS 8
@@ -30,6 +31,7 @@ struct stall {
 
     /* These are good only until the lock is dropped. */
     const struct thread *record;
+    struct callback *callback; /* that has not returned, for STALL_CALLBACK */
     const struct need *needs;
     unsigned count;
 };

@@ -4,7 +4,7 @@
 #define CLAUTOFLUSH_KERNELS_KERNELS_H
 
 #include "kernels/arguments.h"
-#include "model/launches.h"
+#include "model/command.h"
 
 /* What KERNEL_DIR holds of a program. */
 struct saved {
@@ -26,6 +26,11 @@ void kernels_describe(const void *handle, struct kernel_info *info);
 struct kernel_info kernels_recall(const void *handle);
 void kernels_remember(const void *handle, const struct kernel_info *info);
 
+/* Kernels with the same tag are one kernel, created several times. These need no lock. A kernel
+ * whose tag is not known is its own. */
+void kernels_tag(cl_kernel kernel, uintptr_t tag);
+uintptr_t kernels_tag_of(cl_kernel kernel);
+
 /* A key for those two that stands for a program's binary. */
 const void *kernels_binary_key(const unsigned char *binary, size_t size);
 
@@ -34,7 +39,10 @@ void kernels_set_argument(cl_kernel kernel, cl_uint index, struct argument argum
 void kernels_get_arguments(cl_kernel kernel, struct arguments *arguments);
 
 /* With KERNEL_DIR: records a launch that is about to be made. */
-void kernel_launching(cl_kernel kernel, const struct range *range);
+void kernel_launching(const struct launch *launch);
+
+/* clGetProgramInfo, in the library that the present call leads to. */
+cl_int kernels_ask_program(cl_program program, QUERY_PARAMS);
 
 /* Writes a program that is about to be built to KERNEL_DIR. */
 struct saved kernel_dir_save(cl_program program, const char *flags, cl_uint header_count,

@@ -10,7 +10,7 @@
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
 #include <CL/cl_icd.h>
 
-#include "base/base.h"
+#include "os/base.h"
 
 typedef void (*api_function)(void);
 typedef void(CL_CALLBACK *event_callback)(cl_event, cl_int, void *);
@@ -26,13 +26,14 @@ typedef void(CL_CALLBACK *svm_free_callback)(cl_command_queue, cl_uint, void **,
 /* How a program reaches a call. */
 enum linkage {
     EXPORTED,   /* a symbol of the loader, with a slot in the dispatch table */
-    BY_ADDRESS, /* only through clGetExtensionFunctionAddress* */
+    BY_ADDRESS, /* only through clGetExtensionFunctionAddress* or dlsym */
     UNWRAPPED,  /* never through us: the library only calls it */
 };
 
 enum call_kind {
     KIND_OTHER,
-    KIND_BUILD, /* it may run a compiler */
+    KIND_LISTING, /* it only asks what there is, as programs do that never use OpenCL */
+    KIND_BUILD,   /* it may run a compiler */
     KIND_QUERY,
     KIND_EVENT_WAIT,
     KIND_FINISH,
@@ -54,13 +55,17 @@ enum api_call {
     API_CALLS
 };
 
-/* One implementation of every call. Slots are filled while other threads call through them. */
+#define CALL(type, name, linkage, kind, params, ...)                                               \
+    typedef type(CL_API_CALL *name##_function) params;
+#include "loader/api_table.h"
+
+/* An implementation of each call, or NULL. */
 union api {
     struct {
-#define CALL(type, name, linkage, kind, params, ...) type(CL_API_CALL *_Atomic name) params;
+#define CALL(type, name, ...) name##_function name;
 #include "loader/api_table.h"
     };
-    _Atomic api_function slot[API_CALLS];
+    api_function slot[API_CALLS];
 };
 
 #define DISPATCH_SLOTS (sizeof(cl_icd_dispatch) / sizeof(api_function))
@@ -77,6 +82,11 @@ extern HIDDEN const struct api_row api_rows[API_CALLS];
 
 /* Stands for the call that made an event which the library has no record of. */
 extern HIDDEN const struct api_row api_unknown;
+
+static inline bool api_names_command(const char *name)
+{
+    return strncmp(name, "clEnqueue", strlen("clEnqueue")) == 0;
+}
 
 /* The wrapped call of this name, or API_CALLS. */
 enum api_call api_find(const char *name);

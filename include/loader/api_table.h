@@ -3,20 +3,21 @@
  *
  *   CALL(type, name, linkage, kind, (parameters), (arguments), failure)
  *       A call with a meaning of its own, which on_NAME() implements. `failure` is its result
- *       when nothing below provides it.
+ *       when no loaded library provides it.
  *   COMMAND_ROW(name, linkage, kind, (parameters), (arguments), facts...)
  *       A command. The facts initialise a struct enqueue. Most are written as ENQUEUE, which puts
  *       the queue before the parameters, and the wait list and event after.
  *   MAP(name, (parameters), (arguments))
  *       An ENQUEUE for a command that returns a pointer.
- *   WATCH(type, name, kind, (parameters), (arguments), failure)
- *       A call that is wrapped only because it can block.
+ *   WATCH(type, name, linkage, kind, (parameters), (arguments), failure)
+ *       A call that means nothing to the cure. It is noted in its thread's record, since it may
+ *       block, and an observer may take it over.
  *   WATCH_VOID(name, (parameters), (arguments))
- *       The same, for a call with no result.
+ *       The same, for an exported call with no result.
  *   FREQUENT(name, (parameters), (arguments), matters)
  *       A call that is only watched, unless `matters` holds. Then on_NAME() implements it.
- *   PASSED(name, (parameters), (arguments), matters)
- *       The same, but not even watched: unless `matters` holds, it costs a test and a jump.
+ *   PASSED(name, (parameters), (arguments))
+ *       A WATCH that is too common even to note. Without an observer, it costs a few jumps.
  *   USES(name, (parameters), (arguments))
  *       A call that the library makes but does not wrap.
  *
@@ -40,16 +41,16 @@
          (queue, LIST args, WAIT_ARGS, error), NO_OBJECT)
 #endif
 #ifndef WATCH
-#define WATCH(type, name, kind, params, args, failure) CALL(type, name, EXPORTED, kind, params, args, failure)
+#define WATCH(type, name, linkage, kind, params, args, failure) CALL(type, name, linkage, kind, params, args, failure)
 #endif
 #ifndef WATCH_VOID
-#define WATCH_VOID(name, params, args) WATCH(void, name, OTHER, params, args, (void)0)
+#define WATCH_VOID(name, params, args) WATCH(void, name, EXPORTED, OTHER, params, args, (void)0)
 #endif
 #ifndef FREQUENT
 #define FREQUENT(name, params, args, matters) CALL(cl_int, name, EXPORTED, OTHER, params, args, CL_INVALID_OPERATION)
 #endif
 #ifndef PASSED
-#define PASSED(name, params, args, matters) CALL(cl_int, name, EXPORTED, OTHER, params, args, CL_INVALID_OPERATION)
+#define PASSED(name, params, args) WATCH(cl_int, name, EXPORTED, OTHER, params, args, CL_INVALID_OPERATION)
 #endif
 #ifndef USES
 #define USES(name, params, args) CALL(cl_int, name, UNWRAPPED, OTHER, params, args, CL_INVALID_OPERATION)
@@ -60,9 +61,9 @@
 #define STATUS(name, linkage, kind, params, args) CALL(cl_int, name, linkage, kind, params, args, CL_INVALID_OPERATION)
 #define CREATE(type, name, linkage, kind, params, args) \
     CALL(type, name, linkage, kind, (LIST params, cl_int *error), (LIST args, error), NO_OBJECT)
-#define RELEASE(name, type) WATCH(cl_int, name, OTHER, (type object), (object), CL_INVALID_OPERATION)
+#define RELEASE(name, type) WATCH(cl_int, name, EXPORTED, OTHER, (type object), (object), CL_INVALID_OPERATION)
 #define BLOCKS .blocking = &blocking
-#define SEMAPHORES .semaphores = {count, semaphores}
+#define SEMAPHORES .objects = {count, semaphores}
 #define SHARED_OBJECTS(suffix, linkage) \
     ENQUEUE(clEnqueueAcquire##suffix, linkage, COMMAND, (cl_uint count, const cl_mem *objects), (count, objects)) \
     ENQUEUE(clEnqueueRelease##suffix, linkage, COMMAND, (cl_uint count, const cl_mem *objects), (count, objects))
@@ -116,10 +117,6 @@ STATUS(clMemBlockingFreeINTEL, BY_ADDRESS, OTHER, (cl_context context, void *poi
 SHARED_OBJECTS(GLObjects, EXPORTED)
 SHARED_OBJECTS(EGLObjectsKHR, EXPORTED)
 SHARED_OBJECTS(ExternalMemObjectsKHR, BY_ADDRESS)
-SHARED_OBJECTS(D3D10ObjectsKHR, BY_ADDRESS)
-SHARED_OBJECTS(D3D11ObjectsKHR, BY_ADDRESS)
-SHARED_OBJECTS(DX9MediaSurfacesKHR, BY_ADDRESS)
-SHARED_OBJECTS(DX9ObjectsINTEL, BY_ADDRESS)
 SHARED_OBJECTS(VA_APIMediaSurfacesINTEL, BY_ADDRESS)
 SHARED_OBJECTS(GrallocObjectsIMG, BY_ADDRESS)
 
@@ -136,6 +133,7 @@ ENQUEUE(clEnqueueSignalSemaphoresKHR, BY_ADDRESS, SIGNAL, (cl_uint count, void *
 CREATE(void *, clCreateCommandBufferKHR, BY_ADDRESS, OTHER, (cl_uint count, const cl_command_queue *queues, const cl_ulong *properties), (count, queues, properties))
 CREATE(void *, clRemapCommandBufferKHR, BY_ADDRESS, OTHER, (void *buffer, cl_bool automatic, cl_uint count, const cl_command_queue *queues, cl_uint handle_count, void *const *handles, void **handles_out), (buffer, automatic, count, queues, handle_count, handles, handles_out))
 STATUS(clEnqueueCommandBufferKHR, BY_ADDRESS, COMMAND_BUFFER, (cl_uint count, cl_command_queue *queues, void *buffer, WAIT_PARAMS), (count, queues, buffer, WAIT_ARGS))
+STATUS(clGetCommandBufferInfoKHR, BY_ADDRESS, QUERY, (void *buffer, QUERY_PARAMS), (buffer, QUERY_ARGS))
 
 /* Queues */
 CREATE(cl_command_queue, clCreateCommandQueue, EXPORTED, OTHER, (cl_context context, cl_device_id device, cl_command_queue_properties properties), (context, device, properties))
@@ -158,29 +156,29 @@ CREATE(cl_event, clCreateUserEvent, EXPORTED, OTHER, (cl_context context), (cont
 STATUS(clSetUserEventStatus, EXPORTED, OTHER, (cl_event event, cl_int status), (event, status))
 
 /* Programs and kernels, for the names and sources in reports */
-CREATE(cl_program, clCreateProgramWithBinary, EXPORTED, BUILD, (cl_context context, cl_uint count, const cl_device_id *devices, const size_t *sizes, const unsigned char **binaries, cl_int *statuses), (context, count, devices, sizes, binaries, statuses))
-STATUS(clGetProgramInfo, EXPORTED, BUILD, (cl_program program, QUERY_PARAMS), (program, QUERY_ARGS))
-STATUS(clBuildProgram, EXPORTED, BUILD, (cl_program program, cl_uint count, const cl_device_id *devices, const char *flags, program_callback callback, void *data), (program, count, devices, flags, callback, data))
-STATUS(clCompileProgram, EXPORTED, BUILD, (cl_program program, cl_uint count, const cl_device_id *devices, const char *flags, cl_uint header_count, const cl_program *headers, const char **header_names, program_callback callback, void *data), (program, count, devices, flags, header_count, headers, header_names, callback, data))
-CREATE(cl_program, clLinkProgram, EXPORTED, BUILD, (cl_context context, cl_uint count, const cl_device_id *devices, const char *flags, cl_uint input_count, const cl_program *inputs, program_callback callback, void *data), (context, count, devices, flags, input_count, inputs, callback, data))
-CREATE(cl_kernel, clCreateKernel, EXPORTED, OTHER, (cl_program program, const char *kernel_name), (program, kernel_name))
-STATUS(clCreateKernelsInProgram, EXPORTED, OTHER, (cl_program program, cl_uint room, cl_kernel *kernels, cl_uint *count_out), (program, room, kernels, count_out))
-CREATE(cl_kernel, clCloneKernel, EXPORTED, OTHER, (cl_kernel kernel), (kernel))
-PASSED(clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void *value), (kernel, index, size, value), options.kernel_dir)
+WATCH(cl_program, clCreateProgramWithBinary, EXPORTED, BUILD, (cl_context context, cl_uint count, const cl_device_id *devices, const size_t *sizes, const unsigned char **binaries, cl_int *statuses, cl_int *error), (context, count, devices, sizes, binaries, statuses, error), NO_OBJECT)
+WATCH(cl_int, clGetProgramInfo, EXPORTED, BUILD, (cl_program program, QUERY_PARAMS), (program, QUERY_ARGS), CL_INVALID_OPERATION)
+WATCH(cl_int, clBuildProgram, EXPORTED, BUILD, (cl_program program, cl_uint count, const cl_device_id *devices, const char *flags, program_callback callback, void *data), (program, count, devices, flags, callback, data), CL_INVALID_OPERATION)
+WATCH(cl_int, clCompileProgram, EXPORTED, BUILD, (cl_program program, cl_uint count, const cl_device_id *devices, const char *flags, cl_uint header_count, const cl_program *headers, const char **header_names, program_callback callback, void *data), (program, count, devices, flags, header_count, headers, header_names, callback, data), CL_INVALID_OPERATION)
+WATCH(cl_program, clLinkProgram, EXPORTED, BUILD, (cl_context context, cl_uint count, const cl_device_id *devices, const char *flags, cl_uint input_count, const cl_program *inputs, program_callback callback, void *data, cl_int *error), (context, count, devices, flags, input_count, inputs, callback, data, error), NO_OBJECT)
+WATCH(cl_kernel, clCreateKernel, EXPORTED, OTHER, (cl_program program, const char *kernel_name, cl_int *error), (program, kernel_name, error), NO_OBJECT)
+WATCH(cl_int, clCreateKernelsInProgram, EXPORTED, OTHER, (cl_program program, cl_uint room, cl_kernel *kernels, cl_uint *count_out), (program, room, kernels, count_out), CL_INVALID_OPERATION)
+WATCH(cl_kernel, clCloneKernel, EXPORTED, OTHER, (cl_kernel kernel, cl_int *error), (kernel, error), NO_OBJECT)
+PASSED(clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void *value), (kernel, index, size, value))
 
 /* Start-up, and objects that the library keeps no record of */
-CALL(cl_int, clGetPlatformIDs, EXPORTED, OTHER, (cl_uint room, cl_platform_id *platforms, cl_uint *count_out), (room, platforms, count_out), NO_PLATFORM)
-WATCH(cl_int, clGetDeviceIDs, OTHER, (cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *devices, cl_uint *count_out), (platform, type, room, devices, count_out), CL_INVALID_PLATFORM)
-WATCH(cl_context, clCreateContext, OTHER, (const cl_context_properties *properties, cl_uint count, const cl_device_id *devices, context_callback callback, void *data, cl_int *error), (properties, count, devices, callback, data, error), NO_OBJECT)
-WATCH(cl_context, clCreateContextFromType, OTHER, (const cl_context_properties *properties, cl_device_type type, context_callback callback, void *data, cl_int *error), (properties, type, callback, data, error), NO_OBJECT)
-WATCH(cl_mem, clCreateBuffer, OTHER, (cl_context context, cl_mem_flags flags, size_t size, void *data, cl_int *error), (context, flags, size, data, error), NO_OBJECT)
-WATCH(cl_mem, clCreateImage, OTHER, (cl_context context, cl_mem_flags flags, const cl_image_format *format, const cl_image_desc *shape, void *data, cl_int *error), (context, flags, format, shape, data, error), NO_OBJECT)
-WATCH(cl_mem, clCreateImage2D, OTHER, (cl_context context, cl_mem_flags flags, const cl_image_format *format, size_t width, size_t height, size_t row, void *data, cl_int *error), (context, flags, format, width, height, row, data, error), NO_OBJECT)
-WATCH(cl_mem, clCreateImage3D, OTHER, (cl_context context, cl_mem_flags flags, const cl_image_format *format, size_t width, size_t height, size_t depth, size_t row, size_t slice, void *data, cl_int *error), (context, flags, format, width, height, depth, row, slice, data, error), NO_OBJECT)
-WATCH(void *, clSVMAlloc, OTHER, (cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment), (context, flags, size, alignment), NULL)
-WATCH(cl_program, clCreateProgramWithIL, BUILD, (cl_context context, const void *code, size_t size, cl_int *error), (context, code, size, error), NO_OBJECT)
-WATCH(cl_int, clGetProgramBuildInfo, BUILD, (cl_program program, cl_device_id device, QUERY_PARAMS), (program, device, QUERY_ARGS), CL_INVALID_OPERATION)
-WATCH(cl_int, clGetKernelWorkGroupInfo, BUILD, (cl_kernel kernel, cl_device_id device, QUERY_PARAMS), (kernel, device, QUERY_ARGS), CL_INVALID_OPERATION)
+CALL(cl_int, clGetPlatformIDs, EXPORTED, LISTING, (cl_uint room, cl_platform_id *platforms, cl_uint *count_out), (room, platforms, count_out), NO_PLATFORM)
+WATCH(cl_int, clGetDeviceIDs, EXPORTED, LISTING, (cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *devices, cl_uint *count_out), (platform, type, room, devices, count_out), CL_INVALID_PLATFORM)
+WATCH(cl_context, clCreateContext, EXPORTED, OTHER, (const cl_context_properties *properties, cl_uint count, const cl_device_id *devices, context_callback callback, void *data, cl_int *error), (properties, count, devices, callback, data, error), NO_OBJECT)
+WATCH(cl_context, clCreateContextFromType, EXPORTED, OTHER, (const cl_context_properties *properties, cl_device_type type, context_callback callback, void *data, cl_int *error), (properties, type, callback, data, error), NO_OBJECT)
+WATCH(cl_mem, clCreateBuffer, EXPORTED, OTHER, (cl_context context, cl_mem_flags flags, size_t size, void *data, cl_int *error), (context, flags, size, data, error), NO_OBJECT)
+WATCH(cl_mem, clCreateImage, EXPORTED, OTHER, (cl_context context, cl_mem_flags flags, const cl_image_format *format, const cl_image_desc *shape, void *data, cl_int *error), (context, flags, format, shape, data, error), NO_OBJECT)
+WATCH(cl_mem, clCreateImage2D, EXPORTED, OTHER, (cl_context context, cl_mem_flags flags, const cl_image_format *format, size_t width, size_t height, size_t row, void *data, cl_int *error), (context, flags, format, width, height, row, data, error), NO_OBJECT)
+WATCH(cl_mem, clCreateImage3D, EXPORTED, OTHER, (cl_context context, cl_mem_flags flags, const cl_image_format *format, size_t width, size_t height, size_t depth, size_t row, size_t slice, void *data, cl_int *error), (context, flags, format, width, height, depth, row, slice, data, error), NO_OBJECT)
+WATCH(void *, clSVMAlloc, EXPORTED, OTHER, (cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment), (context, flags, size, alignment), NULL)
+WATCH(cl_program, clCreateProgramWithIL, EXPORTED, BUILD, (cl_context context, const void *code, size_t size, cl_int *error), (context, code, size, error), NO_OBJECT)
+WATCH(cl_int, clGetProgramBuildInfo, EXPORTED, BUILD, (cl_program program, cl_device_id device, QUERY_PARAMS), (program, device, QUERY_ARGS), CL_INVALID_OPERATION)
+WATCH(cl_int, clGetKernelWorkGroupInfo, EXPORTED, BUILD, (cl_kernel kernel, cl_device_id device, QUERY_PARAMS), (kernel, device, QUERY_ARGS), CL_INVALID_OPERATION)
 STATUS(clSetMemObjectDestructorCallback, EXPORTED, OTHER, (cl_mem object, destructor_callback callback, void *data), (object, callback, data))
 WATCH_VOID(clSVMFree, (cl_context context, void *pointer), (context, pointer))
 RELEASE(clReleaseContext, cl_context)
@@ -189,8 +187,8 @@ RELEASE(clReleaseProgram, cl_program)
 RELEASE(clReleaseKernel, cl_kernel)
 
 /* Extension lookups */
-CALL(void *, clGetExtensionFunctionAddress, EXPORTED, OTHER, (const char *function), (function), NULL)
-CALL(void *, clGetExtensionFunctionAddressForPlatform, EXPORTED, OTHER, (cl_platform_id platform, const char *function), (platform, function), NULL)
+CALL(void *, clGetExtensionFunctionAddress, EXPORTED, LISTING, (const char *function), (function), NULL)
+CALL(void *, clGetExtensionFunctionAddressForPlatform, EXPORTED, LISTING, (cl_platform_id platform, const char *function), (platform, function), NULL)
 
 USES(clGetPlatformInfo, (cl_platform_id platform, QUERY_PARAMS), (platform, QUERY_ARGS))
 USES(clGetDeviceInfo, (cl_device_id device, QUERY_PARAMS), (device, QUERY_ARGS))

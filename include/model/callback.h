@@ -12,28 +12,41 @@ struct callback {
     call_site site;
     struct thread *setter; /* which may since have been reused for another thread */
     pid_t setter_id;
-    struct thread *runner; /* NULL while it is pending */
-    bool inherited;        /* it was set before a fork, by the parent */
+    bool inherited; /* it was set before a fork, by the parent */
 
-    struct stopwatch stopwatch; /* hangs/watch.c, with the next two */
-    bool announced;             /* it has had a report of its own */
-    uint64_t announced_since_ms;
-    struct held *held; /* findings/held.c */
+    struct thread *_Atomic runner;  /* NULL while it is pending */
+    struct callback *_Atomic outer; /* the one that was running on that record already */
+    bool inside_call;               /* it runs inside that record's call */
+
     struct callback *prev, *next;
+    NOTES(32);
 };
 
 /* Oldest first. */
 extern HIDDEN struct callback *callbacks;
 
-/* Returns NULL when memory has run out. */
-struct callback *callback_add(event_callback function, void *data, const struct need *need,
-                              call_site site);
+/* Returns NULL if the callback is to go without a record. A driver never says that it has dropped
+ * one, so the records could otherwise grow without bound. */
+struct callback *callback_add(struct thread *self, event_callback function, void *data,
+                              const struct need *need, call_site site);
 
-/* It is about to run, on a thread record of its own. */
-void callback_start(struct callback *callback, struct thread *runner);
+/* It is about to run on the calling thread. This needs no lock. */
+static inline void callback_start(struct callback *callback, struct thread *self)
+{
+    POKE(callback->outer, PEEK(self->callback));
+    callback->inside_call = PEEK(self->call);
+    atomic_store_explicit(&callback->runner, self, memory_order_release);
+    atomic_store_explicit(&self->callback, callback, memory_order_release);
+}
 
-/* It has returned, or the driver has refused it. */
+/* It has returned, perhaps on another thread if it ran on a fibre; or the driver has refused it. */
 void callback_remove(struct callback *callback);
+
+/* The callback that makes this record's call, or NULL. */
+struct callback *callback_calling(const struct thread *thread);
+
+/* The record of the calls that a running callback makes, or NULL if it has none now. */
+struct thread *callback_calls(const struct callback *callback);
 
 static inline bool callback_has_need(const struct callback *callback)
 {

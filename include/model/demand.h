@@ -29,7 +29,7 @@ static inline bool demand_is_unmet(const struct queue *queue)
 
 /* Puts the queue on the due list if it is owed a flush; takes it off; and moves it to the front. */
 void demand_review(struct queue *queue);
-void demand_undue(struct queue *queue);
+void demand_leave_due(struct queue *queue);
 void demand_hasten(struct queue *queue);
 
 void demand_activate(struct queue *queue);
@@ -45,11 +45,14 @@ struct submission {
     position pos;
     position open_pos; /* the part of it that is before the gate */
     unsigned gate_generation;
-    bool blocks;
+    bool blocks, inserted;
 };
 
 /* Demands the queue's inputs. */
 void submission_begin(struct submission *submission, struct queue *queue);
+
+/* It is a flush of ours. */
+void submission_insert(struct submission *submission);
 
 /* The call may hold the driver's lock on the queue until it returns. */
 void submission_block(struct submission *submission);
@@ -60,6 +63,13 @@ void demand_waive(struct queue *queue);
 
 /* Flushes keep failing. The demand is dropped, so that the next one tries again. */
 void demand_give_up(struct queue *queue);
+
+/* The program has waited for the need, whatever came of it. */
+static inline void demand_waited(const struct need *need)
+{
+    if (need->pos > PEEK(need->queue->demand.waited))
+        POKE(need->queue->demand.waited, need->pos);
+}
 
 /* Earlier flushes cannot be relied on beyond this position. */
 void demand_unflush(struct queue *queue, position pos);

@@ -1,7 +1,7 @@
 /* Event records, by handle. There is one table, with one rule:
  *
  *   A record stays until the driver reuses its handle, or until it is the oldest of EVENTS_KEPT.
- *   Only a thread's last event, and a user event that can still be set, are never too old.
+ *   Only a thread's own events, and a user event that can still be set, are never too old.
  *
  * So a release costs nothing, and a program that leaks its events takes no more memory than one
  * that does not. An event that has left is not lost: the driver can name its queue, and
@@ -16,21 +16,17 @@
 struct event {
     cl_event handle;
     struct need need;
-    struct thread *owner; /* the thread whose last event it is */
+    struct own_event *owner;
 
     /* What the program has done with it. All is zero for a new event. */
     struct usage {
         int retains; /* beyond the first reference; counted while event_references_matter() */
         bool aging;  /* it has been the oldest once already */
         bool seen_ended;
-        bool has_callback;
-        uint8_t polls; /* hangs/poll.c, with the two fields below */
-        bool reported;
-        uint8_t questions; /* findings/queries.c, with the two fields below */
+        atomic_bool waited; /* by clWaitForEvents */
+        atomic_bool polled; /* the observers have been told of a query */
     } usage;
-    uint64_t polled_ms;
-    uint64_t asked_ms;
-    call_site asked_at;
+    NOTES(24);
 
     UT_hash_handle hh;
 };
@@ -59,22 +55,46 @@ void events_count_references(void);
 
 /* A record for a new event, whose need the caller fills in; or NULL. It replaces what the handle
  * meant before, and becomes the calling thread's own. */
-struct event *event_claim(cl_event handle);
+struct event *event_claim(struct thread *self, cl_event handle);
 
-/* The same without the lock, or NULL. Drivers reuse handles at once, so a new event often has that
- * of the thread's last. No other thread can be using that record: the handle is not theirs yet, and
- * a thread's own record does not grow old. */
-INLINE struct event *event_claim_own(const struct thread *self, cl_event handle)
+/* A thread owns the records of its latest events, one for each of its slots, and may use them
+ * without the lock. They do not grow old, and no other thread replaces one while its event lives.
+ */
+INLINE struct own_event *event_slot(struct thread *self, cl_event handle)
 {
-    if (PEEK(self->own_handle) != handle)
-        return NULL;
-    self->own_event->usage = (struct usage){0};
-    return self->own_event;
+    return &self->own_events[hash_pointers(&handle, sizeof handle) >> (32 - OWN_EVENT_BITS)];
 }
 
-void event_disown(struct thread *thread);
+INLINE struct event *event_own(struct thread *self, cl_event handle)
+{
+    const struct own_event *slot = event_slot(self, handle);
+    return LIKELY(handle && PEEK(slot->handle) == handle) ? slot->event : NULL;
+}
+
+INLINE void event_renew(struct event *event)
+{
+    memset(&event->usage, 0, sizeof event->usage);
+    memset(&event->notes, 0, sizeof event->notes);
+}
+
+/* Whether the program knows the outcome of the event's command, since it has waited for it. */
+static inline bool event_was_awaited(const struct event *event)
+{
+    const struct need *need = &event->need;
+    return PEEK(event->usage.waited) ||
+           (need->queue && need->pos <= PEEK(need->queue->demand.waited));
+}
+
+void events_disown(struct thread *thread);
 
 struct event *event_lookup(cl_event handle);
+
+INLINE struct event *event_find(struct thread *self, cl_event handle)
+{
+    struct event *event = event_own(self, handle);
+    return event ? event : event_lookup(handle);
+}
+
 struct event *event_next(const struct event *event); /* from NULL to NULL */
 void event_forget(cl_event handle);
 

@@ -1,4 +1,7 @@
-/* Which commands stand behind user events: unset ones, which gate them, and failed ones. */
+/* Which commands stand behind user events that are unset, or that have failed.
+ *
+ * A queue's gate is its first edge that leads, however indirectly, to an unset user event. The
+ * commands from there on are gated. */
 #ifndef CLAUTOFLUSH_MODEL_GATE_H
 #define CLAUTOFLUSH_MODEL_GATE_H
 

@@ -1,24 +1,17 @@
-/* The model's smallest terms: positions, commands, user events and needs.
+/* The model's smallest terms: positions, user events and needs.
  *
  * Everything in model/ needs the lock held, unless it is atomic or says otherwise. Nothing there
  * unlocks or calls a driver. */
 #ifndef CLAUTOFLUSH_MODEL_NEED_H
 #define CLAUTOFLUSH_MODEL_NEED_H
 
-#include "base/site.h"
-#include "loader/api.h"
+#include "model/observer.h"
+#include "os/lock.h"
 
 /* A queue's commands are numbered as the driver accepts them. A watermark is the position of the
  * last command that it covers. */
 typedef uint64_t position;
 #define NEVER UINT64_MAX
-
-/* A call of the program's, as reports name it. */
-struct command {
-    const struct api_row *call;
-    call_site site;
-    cl_kernel kernel;
-};
 
 struct user_event {
     unsigned id;
@@ -30,7 +23,7 @@ struct user_event {
     call_site created_at, set_at;
     cl_event handle;
     cl_context context;
-    struct queue *held; /* the queues whose gate it is */
+    struct queue *behind; /* the queues whose gate leads straight to it */
 };
 
 /* Something to wait for: a command of a queue, or a user event. */

@@ -7,8 +7,8 @@
 #ifndef CLAUTOFLUSH_MODEL_QUEUE_H
 #define CLAUTOFLUSH_MODEL_QUEUE_H
 
-#include "base/table.h"
-#include "model/launches.h"
+#include "model/need.h"
+#include "os/table.h"
 
 struct driver;
 
@@ -19,6 +19,16 @@ struct count {
 
     /* Up to here, threads enqueued at the same time, so the driver's order may not be ours. */
     _Atomic position unordered_until;
+    _Atomic position last_event; /* the latest command that has an event */
+};
+
+enum flush_reason {
+    FOR_WAIT,
+    FOR_QUERY,
+    FOR_CALLBACK,
+    FOR_TIMER,
+    FOR_PRECAUTION, /* nothing was seen to wait: a user event, a signal, or what an option asks */
+    FLUSH_REASONS
 };
 
 /* model/demand.c */
@@ -26,11 +36,17 @@ struct demand {
     atomic_bool active;        /* the timer knows that the queue may hold undemanded commands */
     _Atomic position finished; /* seen to have completed */
     _Atomic uint64_t finished_launches;
-    position demanded;  /* with all that it depends on */
-    position flushed;   /* given to the driver by a flush that still holds */
-    position inherited; /* enqueued before this process was forked */
+    _Atomic position waited;   /* the program has waited for this much on this queue */
+    _Atomic position inserted; /* covered by a flush of ours */
+    enum flush_reason reason;  /* for the latest demand */
+    position demanded;         /* with all that it depends on */
+    position flushed;          /* given to the driver by a flush that still holds */
+    position inherited;        /* enqueued before this process was forked */
 
     unsigned submissions;   /* flushes and waits in progress, ours or the program's */
+    unsigned inserting;     /* the flushes of ours among those */
+    unsigned by_program;    /* counts the program's that have begun */
+    position submitting;    /* the latest to begin covers this much */
     unsigned blocked;       /* waits in progress that may hold the driver's lock on the queue */
     position blocked_until; /* those waits flush this much by themselves */
     struct queue *active_prev, *active_next, *due_prev, *due_next;
@@ -51,17 +67,17 @@ struct edges {
     struct edge *list;       /* oldest first */
     struct edge *undemanded; /* the first that has not been followed */
     unsigned count, compact_at;
-    struct edge *latest; /* while another queue is compacted, its newest edge to this one */
+    struct edge *kept; /* while another queue is compacted, the edge to this one that it keeps */
 };
 
 /* model/gate.c */
 struct gate {
-    struct edge *edge;   /* the first that leads, however indirectly, to an unset user event */
-    unsigned generation; /* counts the gate's moves */
-    bool sent;           /* a gated command may have reached the driver */
-    bool doubtful;       /* on the way to the user event, some command may overtake another */
-    struct queue *held;  /* the queues whose gate leads to this one, by position */
-    struct queue *held_prev, *held_next;
+    struct edge *edge;    /* the first that leads, however indirectly, to an unset user event */
+    unsigned generation;  /* counts the gate's moves */
+    bool sent;            /* a gated command may have reached the driver */
+    bool doubtful;        /* on the way to the user event, some command may overtake another */
+    struct queue *behind; /* the queues whose gate leads to this one, by position */
+    struct queue *behind_prev, *behind_next;
 
     /* The commands from `from` on stand behind a user event that failed. If a wait has returned
      * since, only those up to `passed` do. */
@@ -80,80 +96,104 @@ struct forgotten {
 
 /* flush/flush.c */
 struct flushing {
-    _Atomic position inserted;    /* covered by a flush of ours */
-    unsigned flushes_in_progress; /* ours */
-    unsigned failures;            /* in a row */
-    bool postponed;               /* it has stood back once for a queue that it depends on */
+    uint64_t last_ms;  /* when we last flushed it */
+    uint64_t round;    /* of the call that did */
+    unsigned failures; /* in a row */
+    bool postponed;    /* it has stood back once for a queue that it depends on */
+};
 
-    /* The program released the queue while we were flushing it. Whoever ends the last flush passes
-     * the release on. */
-    cl_command_queue release_owed;
+/* flush/release.c: the program's last release, while we are keeping it from the driver. */
+struct release {
+    cl_command_queue handle;
+    uint64_t not_before_ms;
+    struct queue *prev, *next;
 };
 
 /* flush/courier.c */
 struct delivery {
     bool late;
+    uint64_t ticket;
     struct queue *prev, *next;
 };
 
-/* flush/timer.c */
-struct timing {
-    position seen; /* the timer saw this much at that time */
-    uint64_t seen_ms;
+/* flush/guess.c */
+struct guess {
+    position oldest, newest; /* the counts at which unflushed work was first and last seen */
+    uint64_t oldest_ms, newest_ms;
+    unsigned rises;     /* the times that it has been seen to grow */
     position demanded;  /* by the timer, before anything else did */
     pid_t activated_by; /* the thread that enqueued the oldest command which it has yet to demand */
 
-    /* While the queue waits for a late flush: since when it has stood as it does. */
-    uint64_t late_ms, late_state;
-    struct queue *late_prev, *late_next;
+    /* The last flush for a program that had gone quiet, until the program has moved on. */
+    struct trial {
+        uint64_t ms;
+        unsigned by_program;
+        bool for_callback;
+    } trial;
+    bool is_relied_on;
+    atomic_bool callbacks_rely;
+};
+
+/* flush/late.c: since when a queue that waits for a late flush has stood as it does. */
+struct lateness {
+    uint64_t since_ms, state;
+    struct queue *prev, *next;
+};
+
+/* Dead records, oldest first. A record keeps its driver, which its old events may still ask for, so
+ * each driver has its own. */
+struct spare_queues {
+    struct queue *first, *last;
+    unsigned count;
 };
 
 struct queue {
     _Alignas(64) struct count count;
 
-    /* The fast path runs only if this equals the caller's handle. To turn it off, we store a value
-     * that no handle can have. */
-    _Atomic(void *) fast_handle;
     _Atomic(cl_command_queue) handle; /* NULL once released */
-    const union api *api;
+    atomic_bool needs_care;           /* something must be done at every command */
+    atomic_bool out_of_order;
     struct driver *driver;
     cl_context context;
     unsigned id, references;
-    atomic_bool out_of_order;
-    bool spare;
 
     struct demand demand;
-    struct launches launches;
     struct edges edges;
     struct gate gate;
     struct forgotten forgotten;
     struct need opaque; /* calls/enqueue.c: the latest command that waits for what no event shows */
-    unsigned callbacks; /* model/callback.c: those on its events that have not returned */
+
+    /* model/callback.c: those on its events that have not returned, and the latest command that has
+     * one with no record. */
+    unsigned callbacks;
+    position unrecorded_callback;
 
     struct flushing flushing;
+    struct release release;
     struct delivery delivery;
-    struct timing timing;
-    void *driver_state;    /* the driver's file in drivers/ */
-    struct ledger *ledger; /* findings/ledger.c */
+    struct guess guess;
+    struct lateness lateness;
+    void *driver_state; /* the driver's file in drivers/ */
 
+    struct spare_queues *spares;
     struct queue *spare_next, *walk_next;
-    bool walking;
+    bool spare, walking;
     cl_command_queue key;
     UT_hash_handle hh;
+    NOTES(384);
 };
 
 /* A record that matches no handle. */
 extern HIDDEN struct queue queue_none;
 
 /* NULL when memory has run out. The handle must have no record. */
-struct queue *queue_add(cl_command_queue handle, struct driver *driver, const union api *api,
+struct queue *queue_add(cl_command_queue handle, struct driver *driver, struct spare_queues *spares,
                         cl_context context, bool out_of_order);
 struct queue *queue_lookup(cl_command_queue handle);
 struct queue *queue_next(const struct queue *queue); /* the live ones, from NULL to NULL */
 
 void queue_retain(struct queue *queue);
 void queue_set_order(struct queue *queue, bool out_of_order);
-void queue_leave_fast_path(struct queue *queue);
 
 /* Returns whether that was the program's last reference. The record has then left the table. */
 bool queue_release(struct queue *queue);
@@ -169,6 +209,17 @@ static inline struct need queue_whole(struct queue *queue)
 {
     position pos = PEEK(queue->count.enqueued);
     return (struct need){queue, NULL, pos, pos - PEEK(queue->count.others), {NULL, NULL, NULL}};
+}
+
+static inline bool queue_has_callbacks(const struct queue *queue)
+{
+    return queue->callbacks || queue->unrecorded_callback > PEEK(queue->demand.finished);
+}
+
+/* Whether some work that we submitted has not been seen to end. It takes no lock. */
+static inline bool queue_runs_by_us(const struct queue *queue)
+{
+    return PEEK(queue->demand.inserted) > PEEK(queue->demand.finished);
 }
 
 /* Whether the command is known to come after all those with a lower position. */

@@ -1,21 +1,17 @@
 /* What each thread is doing in OpenCL.
  *
- * A record describes one call at a time. A callback, or any other call inside a call, gets a second
- * record on top of its thread's first. Records are reused but never freed. */
+ * A record describes one call at a time. A call that is made inside another, by a callback or a
+ * signal handler, gets a second record on top of its thread's first. Records are reused but never
+ * freed. */
 #ifndef CLAUTOFLUSH_MODEL_THREAD_H
 #define CLAUTOFLUSH_MODEL_THREAD_H
 
+#include "loader/library.h"
 #include "model/queue.h"
 
 #define QUEUE_CACHE 4
-#define NO_EVENT ((cl_event)&thread_nobody)
+#define OWN_EVENT_BITS 8
 #define MAX_WAIT_NEEDS 256
-
-/* hangs/watch.c: how long something has been seen to last. */
-struct stopwatch {
-    bool running, reported;
-    uint64_t since_ms;
-};
 
 /* A blocking call, and the latest that it needs of each queue or user event. */
 struct waiting {
@@ -27,76 +23,57 @@ struct waiting {
     struct need first; /* `needs` points here until there is a second */
 };
 
+struct own_event {
+    _Atomic(cl_event) handle; /* NULL if the slot is empty */
+    struct event *event;
+};
+
 struct thread {
     /* The note of the present call. The thread writes it without the lock. */
     _Atomic(const struct api_row *) call; /* NULL between calls */
     _Atomic(const void *) caller;         /* the return address into the program */
     _Atomic(const void *) object;         /* the call's first argument, if that is a handle */
-    atomic_bool sampled;                  /* each call clears it, and the watch sets it */
-    atomic_bool reported;                 /* the watch has reported this call */
-    bool same_object;                     /* the call before had the same object */
-    _Atomic(const void *) anchor[3], anchored_caller;
+    _Atomic(const void *) anchor[3];
+    atomic_uint calls; /* counts them, so that one long call can be told from many short ones */
+    const struct way *way;
+    atomic_bool wants_return; /* an observer is to be told when the call ends */
 
     struct queue *queues[QUEUE_CACHE]; /* those that it used last; never NULL */
 
-    /* calls/enqueue.h: what the fast path keeps across the driver's call. */
-    struct {
-        cl_kernel kernel;
-        struct range range;
-        position before;
-    } launch;
-
-    /* model/event.c: its last event. */
-    _Atomic(cl_event) own_handle;
-    struct event *own_event;
-
-    /* Its last call was a launch, which left the auditors nothing to learn from another. */
-    atomic_bool skips_audit;
-
     pid_t id;
-    bool listed;
-    bool is_ours;     /* a thread of the library's own */
-    bool in_callback; /* the driver may have called it, with locks held */
-    struct thread *outer;
-    struct callback *callback; /* the one that it runs */
-    struct queue *flushing;    /* the queue of the inserted flush that it is making */
+    bool is_ours;                      /* a courier */
+    struct thread *outer;              /* the record of the call that this one is inside */
+    struct callback *_Atomic callback; /* the innermost that began on this record, and still runs */
+    struct queue *flushing;            /* the queue of the inserted flush that it is making */
     struct waiting wait;
     uint64_t progress; /* counts the times that it saw work of its own complete */
     uint64_t queries;  /* how many it has made on events that had not ended */
 
-    /* hangs/: times are on the watch's clock. */
-    struct stopwatch stopwatch;
-    const struct api_row *timed_call;
-    uint64_t progress_sampled, progress_timed; /* what the watch, and its last poll, saw of that */
-    uint64_t progress_ms;
-    struct streak {
-        unsigned count;
-        bool reported;
-        uint64_t since_ms;
-    } fresh_polls, ended_polls;
-
-    /* findings/, in check mode. */
-    struct charge *suspicion; /* that stands unless its next call is a wait */
-    _Atomic uint64_t calls;   /* other than queries */
-    struct vigil {
-        bool has_clock;
-        clockid_t clock;
-        uint64_t calls, queries, cpu_ns, sleeps; /* when it was last looked at */
-        enum { VIGIL_NONE, VIGIL_SAMPLED, VIGIL_BLOCKED, VIGIL_RUNNING } state;
-    } vigil;
-
     struct thread *prev, *next;
+    NOTES(160);
+
+    /* model/event.c. It comes last, since a reused record need not clear it. */
+    struct own_event own_events[1 << OWN_EVENT_BITS];
 };
 
-/* Reasons for which a call cannot go straight to its fast path. */
+/* The function that the thread's present call would have reached without us. */
+#define BELOW(self, name) WAY_TO((self)->way, name)
+
+/* The library that knows the present call's handles. */
+static inline struct library *thread_library(const struct thread *self)
+{
+    return self->way->library;
+}
+
+/* Reasons for which a call must stop at bracket_detour(). */
 enum detour {
     DETOUR_STARTING = 1 << 0, /* it is the first in this process */
-    DETOUR_OFF = 1 << 1,
-    DETOUR_LAYERED = 1 << 2, /* the exports are to leave it to the layer */
+    DETOUR_OFF = 1 << 1,      /* the records are not kept, or can no longer be trusted */
+    DETOUR_CLOSED = 1 << 2,   /* the loader has shut down, so we may call no driver */
     DETOUR_FORKING = 1 << 3,
-    DETOUR_DOZING = 1 << 4, /* the watch must be woken */
+    DETOUR_TURNS = 1 << 4, /* see drivers/turns.h */
     DETOUR_TRACE = 1 << 5,
-    DETOUR_AUDITS = 1 << 6,
+    DETOUR_OBSERVER = 1 << 8, /* this bit, and those above it, are the observers' */
 };
 
 extern HIDDEN atomic_uint thread_detours;
@@ -111,19 +88,27 @@ extern HIDDEN struct thread *threads;
 bool threads_have_ended(void);
 void threads_lose_main(void);
 
-/* Gives the calling thread a new top record. Without memory, it uses `fallback`, which no other
- * thread will see, and which must last until thread_pop(). */
-struct thread *thread_push(struct thread *fallback);
+/* Gives the calling thread a new top record. Returns NULL when memory has run out. */
+struct thread *thread_push(void);
 void thread_pop(void);
 
 bool thread_is_alive(pid_t id);
 
-/* These four need no lock. */
+/* How many inserted flushes of this queue the calling thread is inside. */
+unsigned thread_flushes(const struct queue *queue);
+
+/* These five need no lock. */
+
+/* Whether a driver may have called the code that makes this record's call, with locks held. */
+static inline bool thread_in_callback(const struct thread *thread)
+{
+    return PEEK(thread->callback) || thread->outer != &thread_nobody;
+}
 
 INLINE void thread_note_call(struct thread *self, const struct api_row *call, const void *caller,
                              const void *object)
 {
-    POKE(self->sampled, false);
+    POKE(self->calls, PEEK(self->calls) + 1);
     POKE(self->caller, caller);
     POKE(self->object, object);
     POKE(self->call, call);
@@ -134,19 +119,16 @@ INLINE void thread_note_return(struct thread *self)
     POKE(self->call, NULL);
 }
 
-INLINE void thread_note_anchor(struct thread *self, const void *caller, struct anchor anchor)
+INLINE void thread_note_anchor(struct thread *self, struct anchor anchor)
 {
-    POKE(self->anchored_caller, caller);
     POKE(self->anchor[0], anchor.return_address);
     POKE(self->anchor[1], anchor.stack_pointer);
     POKE(self->anchor[2], anchor.frame_pointer);
 }
 
-/* The anchor of the call from `caller`. A fast path leaves none. */
-static inline struct anchor thread_anchor(const struct thread *thread, const void *caller)
+/* It is good only while the thread stays in its present call. */
+static inline struct anchor thread_anchor(const struct thread *thread)
 {
-    if (PEEK(thread->anchored_caller) != caller)
-        return (struct anchor){0};
     return (struct anchor){PEEK(thread->anchor[0]), PEEK(thread->anchor[1]),
                            PEEK(thread->anchor[2])};
 }
@@ -154,13 +136,28 @@ static inline struct anchor thread_anchor(const struct thread *thread, const voi
 /* The present call, as reports name it. Call it unlocked, on the thread itself. */
 static inline struct command thread_command(const struct thread *self)
 {
-    return (struct command){PEEK(self->call), site_capture(PEEK(self->caller)), NULL};
+    struct command command = {PEEK(self->call), PEEK(self->caller), NULL};
+    OBSERVE(locate, (&command.site));
+    return command;
 }
 
 /* The present call is about to block, until these needs are met. */
-void thread_wait_begin(struct thread *self, call_site site);
+static inline void thread_wait_begin(struct thread *self, call_site site)
+{
+    self->wait.waiting = true;
+    self->wait.more_needs = false;
+    self->wait.site = site;
+}
+
 void thread_wait_for(struct thread *self, const struct need *need);
-void thread_wait_end(struct thread *self);
+
+static inline void thread_wait_end(struct thread *self)
+{
+    struct waiting *wait = &self->wait;
+    for (; wait->count; wait->count--)
+        user_event_drop(wait->needs[wait->count - 1].user);
+    wait->waiting = false;
+}
 
 void threads_after_fork(void);
 

@@ -1,102 +1,109 @@
 /* The program's callbacks run behind ones of ours, so that we know when a thread is inside one. */
+#include "model/callback.h"
 #include "calls/calls.h"
-#include "findings/audit.h"
+#include "drivers/turns.h"
 #include "flush/flush.h"
-#include "hangs/watch.h"
+#include "flush/guess.h"
+#include "flush/timer.h"
 #include "model/edges.h"
 
-static struct thread *enter(struct thread *fallback)
+/* Returns false if the records are out of reach: in a child that has lost them, or in a signal
+ * handler. The callback then runs unseen. */
+INLINE bool start(struct callback *callback)
 {
-    struct thread *self = thread_push(fallback);
-    self->in_callback = true;
-    if (PEEK(thread_detours) & DETOUR_DOZING)
-        watch_wake();
-    return self;
+    struct thread *self = thread_self;
+    if (PEEK(thread_detours) & DETOUR_OFF || lock_is_mine ||
+        (self == &thread_nobody && !(self = thread_enrol())))
+        return false;
+    callback_start(callback, self);
+    OBSERVE(callback_begins, (callback));
+    return true;
 }
 
-static void remove_callback(struct callback *callback)
+INLINE void end_and_unlock(struct callback *callback)
 {
-    if (options.audits)
-        audit_callback_done(callback);
+    OBSERVE(callback_ends, (callback));
+    if (PEEK(thread_detours) & DETOUR_TURNS && callback->inside_call)
+        turn_await_relocking(thread_self);
     callback_remove(callback);
+    unlock();
 }
 
-static void run_and_unlock(struct callback *callback, cl_event event, cl_int status)
+static void run(struct callback *callback, cl_event event, cl_int status)
 {
-    struct thread fallback;
-    callback_start(callback, enter(&fallback));
-    watch_callback_came(callback);
-    unlock();
-
+    bool seen = start(callback);
     callback->function(event, status, callback->data);
-
+    if (!seen || PEEK(thread_detours) & DETOUR_OFF)
+        return;
     lock();
-    thread_pop();
     if (status == CL_COMPLETE && need_in_sequence(&callback->need))
         edges_finished(&callback->need);
     callback->setter->progress++;
-    watch_callback_done(callback);
-    remove_callback(callback);
-    unlock();
+    end_and_unlock(callback);
 }
 
-static void run_late(struct callback *callback, cl_event event, cl_int status)
+static void CL_CALLBACK relay_event(cl_event event, cl_int status, void *callback)
 {
-    lock();
-    run_and_unlock(callback, event, status);
+    bool delayed = false;
+    if (OBSERVED(callback_due) && !(thread_detours & DETOUR_OFF) && !lock_is_mine)
+        OBSERVE(callback_due, (callback, status, &delayed, run));
+    if (!delayed)
+        run(callback, event, status);
 }
 
-static void CL_CALLBACK relay_event(cl_event event, cl_int status, void *data)
+/* The program may be about to flush, so the command is left to the timer. Returns whether it must
+ * be demanded at once instead. */
+static bool leave_to_timer_and_unlock(const struct need *need)
 {
-    struct callback *callback = data;
-    if (thread_detours & DETOUR_OFF) { /* a child that has lost the records */
-        callback->function(event, status, callback->data);
-        return;
+    struct queue *queue = need->queue;
+    bool unflushed = queue && need->pos > queue->demand.demanded;
+    if (unflushed && timer_serves(queue)) {
+        if (queue->driver->operations.takes_turns)
+            turns_begin();
+        timer_activate(queue);
     }
-    lock();
-    if (options.audits && audit_callback_due(callback, status, run_late))
-        unlock();
-    else
-        run_and_unlock(callback, event, status);
+    unlock();
+    return unflushed && guess_callback_is_urgent(queue);
 }
 
 cl_int on_clSetEventCallback(struct thread *self, cl_event handle, cl_int status,
                              event_callback function, void *data)
 {
     if (!function || status < CL_COMPLETE || status > CL_SUBMITTED)
-        return real.clSetEventCallback(handle, status, function, data);
+        return BELOW(self, clSetEventCallback)(handle, status, function, data);
     call_site site = thread_command(self).site;
-    events_recall(1, &handle);
+    events_recall(self, 1, &handle);
 
-    /* The callback may release the event, so its record is read first. The flush comes last, since
+    /* The callback may release the event, so its record is read first. Any flush comes last, since
      * some drivers run the command in it, and drop a callback that comes after that. */
     lock();
-    if (options.audits)
-        unlock_and_await_deliverer();
-    struct event *event = event_lookup(handle);
+    const struct event *event = event_find(self, handle);
     struct need need = event ? event->need : (struct need){.queue = NULL};
-    const struct driver *driver = need.queue ? need.queue->driver : NULL;
-    struct callback *callback = self->listed ? callback_add(function, data, &need, site) : NULL;
-    bool may_be_held = callback && options.audits && audit_callback_set(callback, event, handle);
-    unlock();
-
-    if (may_be_held)
-        real.clRetainEvent(handle);
-    if (!driver)
-        driver = driver_of_event(handle);
+    struct callback *callback = callback_add(self, function, data, &need, site);
     if (callback) {
+        OBSERVE(callback_set, (callback, handle));
         function = relay_event;
         data = callback;
     }
-    cl_int error = driver ? driver->operations.set_callback(handle, status, function, data)
-                          : real.clSetEventCallback(handle, status, function, data);
+    bool urgent = leave_to_timer_and_unlock(&need);
 
-    lock();
-    if (error == CL_SUCCESS)
+    const struct driver *driver = need.queue ? need.queue->driver
+                                  : event    ? NULL
+                                             : driver_of_event(thread_library(self), handle);
+    cl_int error = driver && driver->operations.set_callback
+                       ? driver->operations.set_callback(driver, handle, status, function, data)
+                       : BELOW(self, clSetEventCallback)(handle, status, function, data);
+
+    if (error == CL_SUCCESS && urgent) {
+        lock();
         demand_queue(need.queue, need.pos);
-    else if (callback)
-        remove_callback(callback);
-    flush_and_unlock();
+        flush_and_unlock();
+    } else if (error != CL_SUCCESS && callback) {
+        lock();
+        OBSERVE(callback_ends, (callback));
+        callback_remove(callback);
+        unlock();
+    }
     return error;
 }
 
@@ -110,39 +117,30 @@ static void CL_CALLBACK relay_destructor(cl_mem object, void *data)
 {
     struct destructor destructor = *(struct destructor *)data;
     deallocate(data);
-    if (thread_detours & DETOUR_OFF) {
-        destructor.function(object, destructor.data);
-        return;
+    struct callback *callback = NULL;
+    if (!(thread_detours & DETOUR_OFF) && !lock_is_mine) {
+        lock();
+        callback =
+            callback_add(thread_self, NULL, NULL, &(struct need){.queue = NULL}, destructor.site);
+        unlock();
     }
-    struct thread fallback;
-    lock();
-    struct thread *runner = enter(&fallback);
-    struct callback *callback =
-        runner->listed ? callback_add(NULL, NULL, &(struct need){.queue = NULL}, destructor.site)
-                       : NULL;
-    if (callback)
-        callback_start(callback, runner);
-    unlock();
-
+    bool seen = callback && start(callback);
     destructor.function(object, destructor.data);
-
-    lock();
-    thread_pop();
-    if (callback) {
-        watch_callback_done(callback);
-        remove_callback(callback);
+    if (seen && !(thread_detours & DETOUR_OFF)) {
+        lock();
+        end_and_unlock(callback);
     }
-    unlock();
 }
 
 cl_int on_clSetMemObjectDestructorCallback(struct thread *self, cl_mem object,
                                            destructor_callback function, void *data)
 {
+    clSetMemObjectDestructorCallback_function below = BELOW(self, clSetMemObjectDestructorCallback);
     struct destructor *destructor = function ? allocate(sizeof *destructor) : NULL;
     if (!destructor)
-        return real.clSetMemObjectDestructorCallback(object, function, data);
+        return below(object, function, data);
     *destructor = (struct destructor){function, data, thread_command(self).site};
-    cl_int error = real.clSetMemObjectDestructorCallback(object, relay_destructor, destructor);
+    cl_int error = below(object, relay_destructor, destructor);
     if (error != CL_SUCCESS)
         deallocate(destructor);
     return error;

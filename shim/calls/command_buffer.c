@@ -6,6 +6,9 @@
 #include "calls/enqueue.h"
 #include "flush/flush.h"
 
+/* From cl_ext.h, where they are provisional. Newer revisions have no pending state. */
+enum { BUFFER_STATE = 0x1297, STATE_PENDING = 2 };
+
 /* The queues that an enqueue means when it names none. Like an event's record, it stays until the
  * driver reuses the handle. */
 struct command_buffer {
@@ -24,6 +27,7 @@ static void *created(void *handle, cl_uint count, const cl_command_queue *queues
         return handle;
     struct command_buffer *buffer = allocate(sizeof *buffer + count * sizeof *queues), *old;
     lock();
+    event_forget(handle);
     HASH_FIND_PTR(buffers, &handle, old);
     if (old)
         HASH_DEL(buffers, old);
@@ -41,27 +45,21 @@ static void *created(void *handle, cl_uint count, const cl_command_queue *queues
     return handle;
 }
 
-static const union api *api_for(cl_uint count, const cl_command_queue *queues, enum api_call call)
-{
-    return driver_api(count && queues ? driver_of_queue(queues[0]) : NULL, call);
-}
-
-void *on_clCreateCommandBufferKHR(UNUSED struct thread *self, cl_uint count,
+void *on_clCreateCommandBufferKHR(struct thread *self, cl_uint count,
                                   const cl_command_queue *queues, const cl_ulong *properties,
                                   cl_int *error)
 {
-    const union api *api = api_for(count, queues, API_clCreateCommandBufferKHR);
-    return created(api->clCreateCommandBufferKHR(count, queues, properties, error), count, queues);
+    return created(BELOW(self, clCreateCommandBufferKHR)(count, queues, properties, error), count,
+                   queues);
 }
 
-void *on_clRemapCommandBufferKHR(UNUSED struct thread *self, void *buffer, cl_bool automatic,
+void *on_clRemapCommandBufferKHR(struct thread *self, void *buffer, cl_bool automatic,
                                  cl_uint count, const cl_command_queue *queues,
                                  cl_uint handle_count, void *const *handles, void **handles_out,
                                  cl_int *error)
 {
-    const union api *api = api_for(count, queues, API_clRemapCommandBufferKHR);
-    return created(api->clRemapCommandBufferKHR(buffer, automatic, count, queues, handle_count,
-                                                handles, handles_out, error),
+    return created(BELOW(self, clRemapCommandBufferKHR)(buffer, automatic, count, queues,
+                                                        handle_count, handles, handles_out, error),
                    count, queues);
 }
 
@@ -88,10 +86,11 @@ cl_int on_clEnqueueCommandBufferKHR(struct thread *self, cl_uint count, cl_comma
                               .handle = queue_at(buffer, count, queues, 0),
                               .wait_count = wait_count,
                               .wait_list = wait_list,
-                              .event = &event};
+                              .event = &event,
+                              .objects = {1, &buffer}};
     struct enqueue_state state;
-    const union api *api = enqueue_begin(self, &enqueue, &state);
-    cl_int error = api->clEnqueueCommandBufferKHR(count, queues, buffer, WAIT_ARGS);
+    enqueue_begin(self, &enqueue, &state);
+    cl_int error = BELOW(self, clEnqueueCommandBufferKHR)(count, queues, buffer, WAIT_ARGS);
     enqueue_end(&enqueue, &state, error);
 
     cl_command_queue other;
@@ -102,5 +101,23 @@ cl_int on_clEnqueueCommandBufferKHR(struct thread *self, cl_uint count, cl_comma
             demand_queue(queue, count_command(queue, false, queue->count.enqueued));
         flush_and_unlock();
     }
+    return error;
+}
+
+cl_int on_clGetCommandBufferInfoKHR(struct thread *self, void *buffer, QUERY_PARAMS)
+{
+    cl_uint state;
+    if (what != BUFFER_STATE || !value || size < sizeof state)
+        return BELOW(self, clGetCommandBufferInfoKHR)(buffer, QUERY_ARGS);
+    bool old_news = query_begin(self, buffer, false);
+    cl_int error = BELOW(self, clGetCommandBufferInfoKHR)(buffer, QUERY_ARGS);
+    if (error != CL_SUCCESS || old_news)
+        return error;
+    memcpy(&state, value, sizeof state);
+
+    /* Any other state may only mean that this revision never says "pending", so the model must not
+     * conclude from it that the command has ended. */
+    if (state == STATE_PENDING)
+        query_end(self, buffer, &(cl_int){CL_QUEUED}, true);
     return error;
 }

@@ -9,7 +9,8 @@ static cl_int order(struct thread *self, enum api_call call, cl_command_queue ha
                               wait_count, wait_list,           .event = &event};
     struct enqueue_state state;
     enqueue_begin(self, &enqueue, &state);
-    const struct driver *driver = state.queue ? state.queue->driver : driver_of_queue(handle);
+    const struct driver *driver =
+        state.queue ? state.queue->driver : driver_of_queue(thread_library(self), handle);
     cl_int error = driver_enqueue_1_1(driver, call, handle, WAIT_ARGS);
     enqueue_end(&enqueue, &state, error);
     return error;

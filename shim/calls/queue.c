@@ -1,9 +1,13 @@
 /* Creating, changing, retaining, releasing and flushing queues. */
-#include "base/log.h"
 #include "calls/calls.h"
-#include "findings/audit.h"
 #include "flush/flush.h"
+#include "flush/release.h"
+#include "log/log.h"
+#include "log/variables.h"
 #include "model/gate.h"
+
+/* The host cannot flush a queue on the device, and Adreno's recording queues run nothing. */
+#define QUEUE_RECORDS_QCOM (1U << 30)
 
 struct queue *queue_find_uncached(struct thread *self, cl_command_queue handle)
 {
@@ -29,43 +33,50 @@ struct queue *queue_find_uncached(struct thread *self, cl_command_queue handle)
     return self->queues[0] = queue;
 }
 
-/* Says once per driver, at `info`, that the library is active and by which way in. */
+/* Says once per driver, at `notice`, that the library is active and by which way in. */
 static void announce(struct driver *driver)
 {
     KEEP_ERRNO;
     struct message message;
-    if (options.log < LOG_INFO || atomic_exchange(&driver->announced, true) ||
+    if (options.log < LOG_NOTICE || atomic_exchange(&driver->announced, true) ||
         !message_begin(&message, "active"))
         return;
-    message_text(&message, "mode %s, by %s, on %s", options_mode_name(),
-                 real_by_layer   ? "loader layer"
-                 : real_by_dlsym ? "dlsym"
-                                 : "exported symbols",
-                 driver->name);
+    static const char *const words[] = {
+        [BY_SYMBOL] = "exported symbols", [BY_DLSYM] = "dlsym", [BY_LAYER] = "loader layer"};
+    static const char *const ways[] = {
+        [BY_SYMBOL] = "symbols", [BY_DLSYM] = "dlsym", [BY_LAYER] = "layer"};
+    message_text(&message, "version " VERSION ", mode %s, by %s, on %s", options_mode_name(),
+                 words[driver->reached], driver->name);
+    message_string(&message, "version", VERSION);
     message_string(&message, "mode", options_mode_name());
-    message_string(&message, "way", real_by_layer ? "layer" : real_by_dlsym ? "dlsym" : "symbols");
+    message_string(&message, "way", ways[driver->reached]);
     message_string(&message, "driver", driver->name);
-    message_string(&message, "rules", driver->operations.rules);
+    message_string(&message, "rules", rule_names[driver->rules]);
     message_send(&message);
 }
 
 static void add(cl_command_queue handle, struct driver *driver, cl_context context,
                 cl_command_queue_properties properties)
 {
-    if (!driver || properties & CL_QUEUE_ON_DEVICE) /* which the host cannot flush */
+    if (!driver || properties & (CL_QUEUE_ON_DEVICE | QUEUE_RECORDS_QCOM))
         return;
-    struct queue *queue = queue_add(handle, driver, &driver->api, context,
+    struct queue *queue = queue_add(handle, driver, &driver->spare_queues, context,
                                     properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-    if (queue && options.audits && !audit_queue_created(queue))
-        queue_retire(queue);
-    else if (queue && (options.mode == MODE_EAGER || options.kernel_dir || out_of_memory ||
-                       driver->operations.after_enqueue))
-        queue_leave_fast_path(queue);
+    if (!queue)
+        return;
+    queue->needs_care = options.mode == MODE_EAGER || options.mode == MODE_SERIAL ||
+                        options.flush_every || out_of_memory || driver->operations.after_enqueue ||
+                        OBSERVED(launching);
+    OBSERVE(queue_created, (queue));
 }
 
-static cl_command_queue created(cl_command_queue handle, struct driver *driver, cl_context context,
+static cl_command_queue created(const struct thread *self, cl_command_queue handle,
+                                cl_context context, cl_device_id device,
                                 cl_command_queue_properties properties)
 {
+    if (!handle)
+        return NULL;
+    struct driver *driver = driver_of_device(thread_library(self), device);
     if (driver)
         announce(driver);
     lock();
@@ -85,36 +96,32 @@ static cl_command_queue_properties flags_in(const cl_queue_properties *list)
     return 0;
 }
 
-cl_command_queue on_clCreateCommandQueue(UNUSED struct thread *self, cl_context context,
+cl_command_queue on_clCreateCommandQueue(struct thread *self, cl_context context,
                                          cl_device_id device,
                                          cl_command_queue_properties properties, cl_int *error)
 {
-    cl_command_queue handle = real.clCreateCommandQueue(context, device, properties, error);
-    return handle ? created(handle, driver_of_device(device), context, properties) : NULL;
+    cl_command_queue handle = BELOW(self, clCreateCommandQueue)(context, device, properties, error);
+    return created(self, handle, context, device, properties);
 }
 
-cl_command_queue on_clCreateCommandQueueWithProperties(UNUSED struct thread *self,
-                                                       cl_context context, cl_device_id device,
+cl_command_queue on_clCreateCommandQueueWithProperties(struct thread *self, cl_context context,
+                                                       cl_device_id device,
                                                        const cl_queue_properties *properties,
                                                        cl_int *error)
 {
-    struct driver *driver = driver_of_context(context);
-    const union api *api = driver_api(driver, API_clCreateCommandQueueWithProperties);
     cl_command_queue handle =
-        api->clCreateCommandQueueWithProperties(context, device, properties, error);
-    return handle ? created(handle, driver, context, flags_in(properties)) : NULL;
+        BELOW(self, clCreateCommandQueueWithProperties)(context, device, properties, error);
+    return created(self, handle, context, device, handle ? flags_in(properties) : 0);
 }
 
-cl_command_queue on_clCreateCommandQueueWithPropertiesKHR(UNUSED struct thread *self,
-                                                          cl_context context, cl_device_id device,
+cl_command_queue on_clCreateCommandQueueWithPropertiesKHR(struct thread *self, cl_context context,
+                                                          cl_device_id device,
                                                           const cl_queue_properties *properties,
                                                           cl_int *error)
 {
-    struct driver *driver = driver_of_context(context);
-    const union api *api = driver_api(driver, API_clCreateCommandQueueWithPropertiesKHR);
     cl_command_queue handle =
-        api->clCreateCommandQueueWithPropertiesKHR(context, device, properties, error);
-    return handle ? created(handle, driver, context, flags_in(properties)) : NULL;
+        BELOW(self, clCreateCommandQueueWithPropertiesKHR)(context, device, properties, error);
+    return created(self, handle, context, device, handle ? flags_in(properties) : 0);
 }
 
 /* A change of order blocks until the queue's commands have completed. */
@@ -124,13 +131,13 @@ cl_int on_clSetCommandQueueProperty(struct thread *self, cl_command_queue handle
 {
     struct queue *queue = queue_find(self, handle);
     if (!queue || !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
-        return real.clSetCommandQueueProperty(handle, properties, enable, before);
+        return BELOW(self, clSetCommandQueueProperty)(handle, properties, enable, before);
     lock();
     if (queue->out_of_order != !!enable)
         demand_queue(queue, queue->count.enqueued);
     flush_and_unlock();
 
-    cl_int error = real.clSetCommandQueueProperty(handle, properties, enable, before);
+    cl_int error = BELOW(self, clSetCommandQueueProperty)(handle, properties, enable, before);
 
     lock();
     if (error == CL_SUCCESS)
@@ -142,14 +149,17 @@ cl_int on_clSetCommandQueueProperty(struct thread *self, cl_command_queue handle
 
 /* A program can get a queue back from one of its events after the last release that we counted, or
  * from a call that we do not wrap. It is then a new queue to us. */
-static void adopt(cl_command_queue handle)
+static void adopt(struct library *library, cl_command_queue handle)
 {
     KEEP_ERRNO;
+    struct driver *driver = driver_of_queue(library, handle);
+    if (!driver)
+        return;
     cl_context context = NULL;
     cl_command_queue_properties properties = 0;
-    real.clGetCommandQueueInfo(handle, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
-    real.clGetCommandQueueInfo(handle, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
-    struct driver *driver = driver_of_queue(handle);
+    library->api.clGetCommandQueueInfo(handle, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
+    library->api.clGetCommandQueueInfo(handle, CL_QUEUE_PROPERTIES, sizeof properties, &properties,
+                                       NULL);
     lock();
     struct queue *queue = queue_lookup(handle);
     if (queue)
@@ -159,9 +169,9 @@ static void adopt(cl_command_queue handle)
     flush_and_unlock();
 }
 
-cl_int on_clRetainCommandQueue(UNUSED struct thread *self, cl_command_queue handle)
+cl_int on_clRetainCommandQueue(struct thread *self, cl_command_queue handle)
 {
-    cl_int error = real.clRetainCommandQueue(handle);
+    cl_int error = BELOW(self, clRetainCommandQueue)(handle);
     if (error != CL_SUCCESS)
         return error;
     lock();
@@ -170,7 +180,7 @@ cl_int on_clRetainCommandQueue(UNUSED struct thread *self, cl_command_queue hand
         queue_retain(queue);
     unlock();
     if (!queue && !out_of_memory)
-        adopt(handle);
+        adopt(thread_library(self), handle);
     return error;
 }
 
@@ -182,28 +192,27 @@ cl_int on_clReleaseCommandQueue(struct thread *self, cl_command_queue handle)
     struct queue *queue = queue_lookup(handle);
     if (!queue) {
         unlock();
-        return real.clReleaseCommandQueue(handle);
+        return BELOW(self, clReleaseCommandQueue)(handle);
     }
     struct submission submission;
     submission_begin(&submission, queue);
     struct need whole = queue_whole(queue);
     bool last = queue_release(queue);
-    if (options.audits)
-        audit_release(queue, last);
+    OBSERVE(queue_released, (queue, last));
     if (last)
         thread_wait_for(self, &whole); /* some drivers wait here */
     if (last && queue->gate.edge)
         demand_context(queue->context);
     flush_and_unlock();
 
-    cl_int error = last ? flush_release(queue, handle) : real.clReleaseCommandQueue(handle);
+    cl_int error = last ? release_last(queue, handle) : BELOW(self, clReleaseCommandQueue)(handle);
 
     /* Whether an earlier release flushes depends on the driver, so it raises no watermark. */
     lock();
     thread_wait_end(self);
     submission_end(&submission, false);
-    if (last && options.audits)
-        unlock_and_judge_wait(NULL, false);
+    if (last)
+        OBSERVE(wait_ends, (self, false));
     flush_and_unlock();
     return error;
 }
@@ -212,12 +221,11 @@ cl_int on_clFlush(struct thread *self, cl_command_queue handle)
 {
     struct queue *queue = queue_find(self, handle);
     if (!queue)
-        return real.clFlush(handle);
+        return BELOW(self, clFlush)(handle);
     const struct operations *operations = &queue->driver->operations;
 
     lock();
-    if (options.audits)
-        audit_flush(queue);
+    OBSERVE(queue_flushed, (queue));
     if (operations->defers_flush && operations->defers_flush(queue)) {
         demand_queue(queue, queue->count.enqueued);
         demand_review(queue);
@@ -228,7 +236,7 @@ cl_int on_clFlush(struct thread *self, cl_command_queue handle)
     submission_begin(&submission, queue);
     flush_and_unlock();
 
-    cl_int error = real.clFlush(handle);
+    cl_int error = BELOW(self, clFlush)(handle);
 
     lock();
     submission_end(&submission, error == CL_SUCCESS);

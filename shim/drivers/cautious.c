@@ -4,13 +4,15 @@
  * the commands to end, and may hold the queue's lock meanwhile; some run callbacks under that lock.
  * So the program's thread makes a flush only if nothing that it might wait for is up to the
  * program. */
-#include "base/lock.h"
-#include "base/memory.h"
 #include "drivers/rules.h"
 #include "model/edges.h"
 #include "model/event.h"
 #include "model/gate.h"
 #include "model/thread.h"
+#include "os/lock.h"
+#include "os/memory.h"
+
+#define DRAIN_MS 20
 
 /* The driver's state is this address once a flush has been seen to return from behind a gate. */
 static char passes_gates;
@@ -35,8 +37,9 @@ static enum flush_plan plan_flush(const struct queue *queue)
 {
     if (queue->gate.sent)
         return plan_behind_gate(queue);
-    bool may_block = thread_self->in_callback || queue->callbacks || queue->demand.blocked ||
-                     edges_unflushed_input(queue) || may_have_unseen_gate();
+    bool may_block = thread_in_callback(thread_self) || queue_has_callbacks(queue) ||
+                     queue->demand.blocked || edges_unflushed_input(queue) ||
+                     may_have_unseen_gate();
     return may_block ? FLUSH_ELSEWHERE : FLUSH_HERE;
 }
 
@@ -51,7 +54,7 @@ static bool passed_gate(const struct submission *submission)
 
 static cl_int flush(cl_command_queue handle, struct submission *submission)
 {
-    cl_int error = real.clFlush(handle);
+    cl_int error = plain_flush(handle, submission);
     if (error == CL_SUCCESS && submission->open_pos < submission->pos) {
         lock();
         if (passed_gate(submission))
@@ -74,32 +77,71 @@ static bool has_gate_after(const struct queue *queue, position pos)
     return found;
 }
 
-/* Some drivers' clFinish waits only for commands that no earlier flush has taken, so after a flush
- * of ours we wait for a marker too. It comes second, since other drivers' clFinish returns the
- * error of the last command. A gate that another thread has added meanwhile may stay closed. */
-static cl_int finish(const struct driver *driver, struct queue *queue, cl_command_queue handle)
+/* Once the marker has ended, clFinish has nothing to wait for, unless a callback or another thread
+ * has enqueued more. It is still called where it can be, for its result. */
+static cl_int marker_then_finish(const struct driver *driver, struct queue *queue,
+                                 cl_command_queue handle)
 {
-    position pos = queue ? PEEK(queue->count.enqueued) : 0;
-    cl_int error = real.clFinish(handle);
-    bool inserted = !queue || PEEK(queue->flushing.inserted) > PEEK(queue->demand.finished);
-    if (error != CL_SUCCESS || !inserted || has_gate_after(queue, pos))
-        return error;
+    clFinish_function below = BELOW(thread_self, clFinish);
+    position pos = PEEK(queue->count.enqueued);
     cl_event marker = marker_enqueue(driver, handle);
-    if (marker && has_gate_after(queue, pos))
-        real.clReleaseEvent(marker);
-    else
-        marker_await(marker);
+    if (!marker)
+        return below(handle);
+    bool failed = driver->api->clWaitForEvents(1, &marker) != CL_SUCCESS || user_events_failed;
+    cl_int error = failed || PEEK(queue->count.enqueued) == pos ? below(handle) : CL_SUCCESS;
+    driver->api->clReleaseEvent(marker);
     return error;
 }
 
+/* A gate that another thread has added meanwhile may stay closed. */
+static cl_int finish_then_marker(const struct driver *driver, struct queue *queue,
+                                 cl_command_queue handle)
+{
+    position pos = queue ? PEEK(queue->count.enqueued) : 0;
+    cl_int error = BELOW(thread_self, clFinish)(handle);
+    if (error != CL_SUCCESS || (queue && !queue_runs_by_us(queue)) || has_gate_after(queue, pos))
+        return error;
+    cl_event marker = marker_enqueue(driver, handle);
+    if (marker && !has_gate_after(queue, pos))
+        driver->api->clWaitForEvents(1, &marker);
+    if (marker)
+        driver->api->clReleaseEvent(marker);
+    return error;
+}
+
+/* For commands that an earlier flush has taken, one driver's clFinish does not wait at all, and
+ * another's holds the queue's lock while it does. So after a flush of ours we wait for a marker.
+ * That goes second where a command may have failed, since clFinish may return the last one's error.
+ */
+static cl_int finish(const struct driver *driver, struct queue *queue, cl_command_queue handle)
+{
+    if (queue && queue_runs_by_us(queue) && !user_events_failed)
+        return marker_then_finish(driver, queue, handle);
+    return finish_then_marker(driver, queue, handle);
+}
+
+/* On one driver only an unfinished command keeps a released queue alive for its events, and our
+ * flush may have left none. On others the last release waits, and programs rely on that. So it is
+ * put off only for a queue that has drained. */
+static bool puts_off_release(struct queue *queue, cl_command_queue handle)
+{
+    lock();
+    bool exposed = queue_runs_by_us(queue) && queue->count.last_event > queue->demand.finished &&
+                   !queue->gate.edge && plan_flush(queue) == FLUSH_HERE;
+    unlock();
+    return exposed && driver_drains(queue->driver, handle, now_ms() + DRAIN_MS);
+}
+
 const struct operations cautious_operations = {
-    .rules = "cautious",
-    .has_timer = true,
+    .guesses = GUESS_ALWAYS,
     .plan_flush = plan_flush,
     .flush = flush,
     .may_flush_blindly = flush_blindly_always,
     .finish = finish,
-    .wait_flushes_queue = plain_wait_flushes_queue,
-    .set_callback = plain_set_callback,
     .enqueue_1_1 = enqueue_1_1,
+    .puts_off_release = puts_off_release,
 };
+
+void cautious_adapt(UNUSED struct driver *driver)
+{
+}

@@ -1,11 +1,12 @@
 /* Oclgrind. Its clFlush runs the commands and their callbacks on the caller, spins on an unset user
- * event, and is not thread-safe. So it has no timer, and is flushed only up to a gate. */
-#include "base/lock.h"
-#include "base/memory.h"
+ * event, and is not thread-safe. So it is flushed only up to a gate, and by the timer only for
+ * a callback. */
 #include "drivers/rules.h"
 #include "model/event.h"
 #include "model/gate.h"
 #include "model/thread.h"
+#include "os/lock.h"
+#include "os/memory.h"
 
 /* A thread that has enqueued nothing for this long is taken to have left the driver to others. */
 #define IDLE_MS 200
@@ -34,13 +35,12 @@ static struct state *state_of(struct queue *queue)
     return queue->driver_state;
 }
 
-/* Where there can be no timer, a program that watches the target of a read needs it run now. */
+/* The timer serves only callbacks, so a program that watches the target of a read needs it run now.
+ */
 static bool after_enqueue(UNUSED struct queue *queue, enum call_kind kind)
 {
-    lock();
     user_thread = thread_self->id;
     used_ms = now_ms();
-    unlock();
     return kind == KIND_READS && options.delay_ms;
 }
 
@@ -60,12 +60,13 @@ static enum flush_plan plan_flush(const struct queue *queue)
     const struct state *state = queue->driver_state;
     if (queue->demand.flushed + 1 >= gate_position(queue))
         return FLUSH_NOT_YET;
-    if (thread_self == &thread_nobody || thread_self->is_ours || is_in_use() ||
-        (out_of_memory && user_events_unset))
-        return FLUSH_NOT_BY_YOU;
+    if (is_in_use() || (out_of_memory && user_events_unset))
+        return FLUSH_LEAVE_DUE;
+    if (thread_self == &thread_nobody || thread_self->is_ours)
+        return queue_has_callbacks(queue) ? FLUSH_HERE : FLUSH_LEAVE_DUE;
     bool is_mine = (state && state->flush_deferred) || thread_self->id == user_thread ||
                    !thread_is_alive(user_thread) || now_ms() - used_ms >= IDLE_MS;
-    return is_mine ? FLUSH_HERE : FLUSH_NOT_BY_YOU;
+    return is_mine ? FLUSH_HERE : FLUSH_LEAVE_DUE;
 }
 
 static struct checkpoint *take_checkpoints(struct state *state, position until)
@@ -78,17 +79,18 @@ static struct checkpoint *take_checkpoints(struct state *state, position until)
     return taken;
 }
 
-static void release_checkpoints(struct checkpoint *checkpoints)
+static void release_checkpoints(const struct driver *driver, struct checkpoint *checkpoints)
 {
     struct checkpoint *checkpoint, *next;
     DL_FOREACH_SAFE (checkpoints, checkpoint, next) {
-        real.clReleaseEvent(checkpoint->marker);
+        driver->api->clReleaseEvent(checkpoint->marker);
         deallocate(checkpoint);
     }
 }
 
 static cl_int flush(cl_command_queue handle, struct submission *submission)
 {
+    const struct driver *driver = submission->queue->driver;
     bool stops_at_gate = submission->open_pos < submission->pos;
     lock();
     struct state *state = submission->queue->driver_state;
@@ -99,11 +101,11 @@ static cl_int flush(cl_command_queue handle, struct submission *submission)
 
     cl_int error = CL_SUCCESS;
     if (!stops_at_gate)
-        error = real.clFlush(handle);
+        error = driver->api->clFlush(handle);
     else if (passed)
-        real.clWaitForEvents(1, &passed->prev->marker);
+        driver->api->clWaitForEvents(1, &passed->prev->marker);
     submission->pos = submission->open_pos;
-    release_checkpoints(passed);
+    release_checkpoints(driver, passed);
     return error;
 }
 
@@ -124,7 +126,7 @@ static void before_gate(struct queue *queue, cl_command_queue handle)
     struct state *state = pos > queue->demand.flushed ? state_of(queue) : NULL;
     struct checkpoint *spent = take_checkpoints(state, queue->demand.flushed);
     unlock();
-    release_checkpoints(spent);
+    release_checkpoints(queue->driver, spent);
 
     struct checkpoint *checkpoint = state ? allocate(sizeof *checkpoint) : NULL;
     if (!checkpoint || !(checkpoint->marker = marker_enqueue(queue->driver, handle))) {
@@ -137,57 +139,43 @@ static void before_gate(struct queue *queue, cl_command_queue handle)
     unlock();
 }
 
-static void before_release(void *state)
+static void before_release(const struct driver *driver, void *state)
 {
-    release_checkpoints(take_checkpoints(state, NEVER));
+    release_checkpoints(driver, take_checkpoints(state, NEVER));
     deallocate(state);
 }
 
 /* A wait runs only what its event needs. */
-static bool wait_flushes_queue(const struct queue *queue)
+static bool wait_skips_commands(const struct queue *queue)
 {
-    return !queue->out_of_order;
+    return queue->out_of_order;
 }
 
 /* It drops a callback on a completed event, and our flushes complete events early. */
-static cl_int set_callback(cl_event event, cl_int status, event_callback callback, void *data)
+static cl_int set_callback(const struct driver *driver, cl_event event, cl_int status,
+                           event_callback callback, void *data)
 {
-    cl_int now = event_status(event);
+    cl_int now = event_status(driver, event);
     if (now > CL_COMPLETE)
-        return real.clSetEventCallback(event, status, callback, data);
+        return BELOW(thread_self, clSetEventCallback)(event, status, callback, data);
     callback(event, now < 0 ? now : status, data);
     return CL_SUCCESS;
 }
 
-/* Its dispatch table names the functions of OpenCL 2.0 and later by their public symbols, which are
- * ours. Through the loader, such a call would come back to us for ever. */
-static void call_directly(struct driver *driver)
-{
-    const cl_icd_dispatch *table = *(cl_icd_dispatch **)driver->platform;
-    if (!table) /* it is being used with no loader in between */
-        return;
-    for (enum api_call call = 0; call < API_CALLS; call++) {
-        void *own = api_rows[call].linkage == EXPORTED && driver_needed_for(call)
-                        ? module_symbol((const void *)table->clGetPlatformInfo, api_rows[call].name)
-                        : NULL;
-        if (own)
-            driver->api.slot[call] = (api_function)own;
-    }
-}
-
 void oclgrind_adapt(struct driver *driver)
 {
-    plain_adapt(driver, "oclgrind");
-    call_directly(driver);
+    plain_adapt(driver);
     struct operations *operations = &driver->operations;
-    operations->has_timer = false;
+    operations->guesses = GUESS_FOR_CALLBACKS;
+    operations->flushes_overlap = false;
+    operations->takes_turns = true;
     operations->plan_flush = plan_flush;
     operations->flush = flush;
     operations->may_flush_blindly = flush_blindly_if_no_gates;
     operations->defers_flush = defers_flush;
     operations->before_gate = before_gate;
     operations->after_enqueue = after_enqueue;
-    operations->wait_flushes_queue = wait_flushes_queue;
+    operations->wait_skips_commands = wait_skips_commands;
     operations->set_callback = set_callback;
     operations->before_release = before_release;
 }

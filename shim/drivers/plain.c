@@ -1,4 +1,5 @@
-/* The operations of a driver that needs no care, and the small calls that the others share. */
+/* The rules for a driver that needs no care: it may batch, but its clFlush returns at once wherever
+ * it is called, and its clFinish is right. Most known drivers begin from these. */
 #include "drivers/rules.h"
 #include "model/event.h"
 
@@ -7,25 +8,9 @@ static enum flush_plan plan_flush(UNUSED const struct queue *queue)
     return FLUSH_HERE;
 }
 
-cl_int plain_flush(cl_command_queue handle, UNUSED struct submission *submission)
+cl_int plain_flush(cl_command_queue handle, struct submission *submission)
 {
-    return real.clFlush(handle);
-}
-
-static cl_int finish(UNUSED const struct driver *driver, UNUSED struct queue *queue,
-                     cl_command_queue handle)
-{
-    return real.clFinish(handle);
-}
-
-cl_int plain_set_callback(cl_event event, cl_int status, event_callback callback, void *data)
-{
-    return real.clSetEventCallback(event, status, callback, data);
-}
-
-bool plain_wait_flushes_queue(UNUSED const struct queue *queue)
-{
-    return true;
+    return submission->queue->driver->api->clFlush(handle);
 }
 
 bool flush_blindly_always(void)
@@ -38,46 +23,23 @@ bool flush_blindly_if_no_gates(void)
     return !user_events_unset;
 }
 
-void plain_adapt(struct driver *driver, const char *rules)
+void plain_adapt(struct driver *driver)
 {
-    struct operations *operations = &driver->operations;
-    operations->rules = rules;
-    operations->plan_flush = plan_flush;
-    operations->flush = plain_flush;
-    operations->finish = finish;
+    driver->operations = (struct operations){
+        .guesses = GUESS_ALWAYS,
+        .flushes_overlap = true,
+        .plan_flush = plan_flush,
+        .flush = plain_flush,
+        .may_flush_blindly = flush_blindly_always,
+        .enqueue_1_1 = enqueue_1_1,
+    };
 }
 
 void plain_drop_workarounds(struct driver *driver)
 {
     struct operations known = driver->operations;
-    driver->operations = cautious_operations;
-    plain_adapt(driver, known.rules);
-    driver->operations.has_timer = false;
-    driver->operations.wait_flushes_queue = known.wait_flushes_queue;
+    plain_adapt(driver);
+    driver->operations.guesses = GUESS_NEVER;
+    driver->operations.wait_skips_commands = known.wait_skips_commands;
     driver->operations.enqueue_1_1 = known.enqueue_1_1;
-}
-
-cl_event marker_enqueue(const struct driver *driver, cl_command_queue handle)
-{
-    KEEP_ERRNO;
-    cl_event marker;
-    cl_int error = driver->has_1_2 ? real.clEnqueueMarkerWithWaitList(handle, 0, NULL, &marker)
-                                   : real.clEnqueueMarker(handle, &marker);
-    return error == CL_SUCCESS ? marker : NULL;
-}
-
-void marker_await(cl_event marker)
-{
-    KEEP_ERRNO;
-    if (marker) {
-        real.clWaitForEvents(1, &marker);
-        real.clReleaseEvent(marker);
-    }
-}
-
-cl_int event_status(cl_event event)
-{
-    cl_int status = CL_QUEUED;
-    real.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
-    return status;
 }

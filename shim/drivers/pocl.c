@@ -1,9 +1,12 @@
-/* pocl. Its clFlush returns at once. Most of its devices need none, but the Level Zero one batches.
+/* pocl. Its clFlush returns at once. Its CPU devices submit at once, but its Level Zero one
+ * batches.
  */
 #include "drivers/rules.h"
 
 void pocl_adapt(struct driver *driver)
 {
-    plain_adapt(driver, "pocl");
+    plain_adapt(driver);
     driver->operations.enqueue_1_1 = enqueue_1_1_without_wait;
+    if (driver->is_cpu)
+        driver->operations.guesses = GUESS_NEVER;
 }

@@ -11,7 +11,7 @@ static enum flush_plan plan_flush(const struct queue *queue)
 
 void waiting_flush_adapt(struct driver *driver)
 {
-    driver->operations.rules = "waiting-flush";
+    driver->operations.puts_off_release = NULL;
     driver->operations.plan_flush = plan_flush;
     driver->operations.flush = plain_flush;
     driver->operations.may_flush_blindly = flush_blindly_if_no_gates;

@@ -14,8 +14,8 @@ static bool never(void)
 
 void xrt_adapt(struct driver *driver)
 {
-    plain_adapt(driver, "xrt");
-    driver->operations.has_timer = false;
+    plain_adapt(driver);
+    driver->operations.guesses = GUESS_NEVER;
     driver->operations.plan_flush = plan_flush;
     driver->operations.may_flush_blindly = never;
 }

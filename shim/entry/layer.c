@@ -3,8 +3,10 @@
 
 #include "entry/entry.h"
 #include "entry/life.h"
-#include "loader/real.h"
-#include "model/thread.h"
+#include "flush/pause.h"
+#include "loader/library.h"
+#include "log/options.h"
+#include "os/memory.h"
 
 /* From cl_layer.h, which older headers lack in whole or in part. */
 enum { LAYER_API_VERSION = 0x4240, LAYER_NAME = 0x4241, LAYER_VERSION_100 = 100 };
@@ -14,12 +16,6 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint, const cl_icd_dispatch *, cl_uint 
 EXPORT cl_int CL_API_CALL clInitLayerWithProperties(cl_uint, const cl_icd_dispatch *, cl_uint *,
                                                     const cl_icd_dispatch **, const cl_ulong *);
 EXPORT cl_int CL_API_CALL clDeinitLayer(void);
-
-/* The loader fills the slots that we leave NULL. */
-static union {
-    cl_icd_dispatch named;
-    api_function slot[DISPATCH_SLOTS];
-} table;
 
 cl_int CL_API_CALL clGetLayerInfo(QUERY_PARAMS)
 {
@@ -44,28 +40,29 @@ static cl_int init(const void *caller, cl_uint count, const cl_icd_dispatch *tar
         return CL_INVALID_VALUE;
     if (count > DISPATCH_SLOTS)
         count = DISPATCH_SLOTS;
-    if (!real_serves(caller))
-        return CL_INVALID_OPERATION;
-    module_pin(caller);
+    union api api = {0};
+    for (enum api_call call = 0; call < API_CALLS; call++)
+        if (api_rows[call].slot < count)
+            api.slot[call] = ((const api_function *)target)[api_rows[call].slot];
+    struct library *library = library_keep(&api, BY_LAYER);
+    api_function *table = library ? allocate_lasting(sizeof(cl_icd_dispatch)) : NULL;
+    if (!table)
+        return CL_OUT_OF_HOST_MEMORY;
 
-    /* A second loader in the process keeps the first one's table: either dispatches any handle. */
-    bool first = !atomic_exchange(&real_by_layer, true);
-    for (enum api_call call = 0; first && call < API_CALLS; call++) {
-        size_t slot = api_rows[call].slot;
-        api_function below = slot < count ? ((const api_function *)target)[slot] : NULL;
-        if (below && !module_is_ours((const void *)below)) {
-            real.slot[call] = below;
-            table.slot[slot] = tracking_entries.slot[call];
-        }
+    /* The loader fills the slots that we leave NULL. Each loader in the process has its own table.
+     */
+    memset(table, 0, sizeof(cl_icd_dispatch));
+    options_load();
+    for (enum api_call call = 0; call < API_CALLS && options.mode != MODE_OFF; call++)
+        if (api.slot[call] && api_rows[call].linkage == EXPORTED &&
+            !module_is_ours((const void *)api.slot[call]))
+            table[api_rows[call].slot] = (api_function)entry_to(call, api.slot[call], library);
+    if (options.mode != MODE_OFF) {
+        module_pin(caller);
+        library_pin(library);
     }
-
-    /* The exports stand aside, unless they lead to another loader, which may have no layers. */
-    const void *bound = (const void *)loader.clFinish;
-    if (!module_is_named_loader(bound) || !module_is_named_loader(caller) ||
-        module_of(bound) == module_of(caller))
-        thread_detours |= DETOUR_LAYERED;
     *count_out = count;
-    *table_out = &table.named;
+    *table_out = (const cl_icd_dispatch *)table;
     return CL_SUCCESS;
 }
 
@@ -85,6 +82,9 @@ cl_int CL_API_CALL clInitLayerWithProperties(cl_uint count, const cl_icd_dispatc
 /* The loader is pinned, so this means exit: it is about to unload the drivers. */
 cl_int CL_API_CALL clDeinitLayer(void)
 {
+    if (options.mode == MODE_OFF)
+        return CL_SUCCESS;
     life_before_exit();
+    flush_stop();
     return CL_SUCCESS;
 }

@@ -1,66 +1,27 @@
-/* The library's place in the life of the process. */
 #include "entry/life.h"
 
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/log.h"
-#include "base/worker.h"
 #include "calls/calls.h"
-#include "entry/entry.h"
-#include "entry/exit_status.h"
-#include "findings/audit.h"
-#include "findings/finding.h"
-#include "flush/flush.h"
-#include "flush/timer.h"
-#include "hangs/watch.h"
+#include "flush/pause.h"
+#include "log/options.h"
+#include "model/callback.h"
+#include "model/demand.h"
+#include "model/invariants.h"
+#include "os/worker.h"
 
 extern void *__dso_handle;
 extern int __cxa_thread_atexit_impl(void (*)(void *), void *, void *) __attribute__((weak));
 
 static atomic_bool started, forked;
 static _Atomic pid_t process;
-static pthread_key_t thread_key;
-static atomic_bool has_thread_key;
+static void (*_Atomic next_exit)(int);
 
 static bool is_on(void)
 {
     return started && !(thread_detours & DETOUR_OFF);
-}
-
-static bool is_main_thread(void)
-{
-    return syscall(SYS_gettid) == getpid();
-}
-
-static void thread_ends(UNUSED void *unused)
-{
-    if (thread_detours & DETOUR_OFF)
-        return;
-    if (options.mode == MODE_CHECK)
-        audit_call(thread_self, NULL);
-    lock();
-    while (thread_self != &thread_nobody && thread_self->listed)
-        thread_pop();
-    thread_self = &thread_nobody;
-    if (is_main_thread())
-        threads_lose_main();
-    unlock();
-}
-
-static void create_thread_key(void)
-{
-    has_thread_key = pthread_key_create(&thread_key, thread_ends) == 0;
-}
-
-void life_follow_thread(void)
-{
-    KEEP_ERRNO;
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_thread_key);
-    if (has_thread_key)
-        pthread_setspecific(thread_key, &thread_key);
 }
 
 /* The lock is not held across the fork. Other fork handlers run on either side of ours, and may
@@ -69,14 +30,14 @@ static void before_fork(void)
 {
     KEEP_ERRNO;
     if (is_on())
-        timer_before_fork();
+        flush_before_fork();
     thread_detours |= DETOUR_FORKING;
 }
 
 static void after_fork_in_parent(void)
 {
     thread_detours &= ~(unsigned)DETOUR_FORKING;
-    timer_after_fork_in_parent();
+    flush_after_fork_in_parent();
 }
 
 /* If another thread was changing the records at the fork, the child does without them. */
@@ -89,18 +50,14 @@ static void after_fork_in_child(void)
     forked = true;
     thread_detours &= ~(unsigned)DETOUR_FORKING;
     thread_detours |= DETOUR_STARTING | (lock_after_fork() ? 0 : DETOUR_OFF);
-    finding_count = 0;
     if (!is_on())
         return;
     lock();
     threads_after_fork();
     demand_after_fork();
     callbacks_after_fork();
-    flush_after_fork();
-    watch_after_fork();
-    finding_after_fork();
-    if (options.audits)
-        audit_after_fork();
+    flush_after_fork_in_child();
+    OBSERVE(forked, ());
     unlock();
 }
 
@@ -109,19 +66,16 @@ static void start(void)
     options_load();
     options_complain();
     process = getpid();
-    extension_entries = &tracking_entries;
     if (options.mode == MODE_OFF) {
         thread_detours |= DETOUR_OFF;
     } else {
         if (options.log == LOG_TRACE)
             thread_detours |= DETOUR_TRACE;
-        if (options.audits)
-            thread_detours |= DETOUR_AUDITS;
-        if (options.audits && options.inserts)
-            events_count_references();
-        watch_start();
+        lock_check_invariants = model_check_invariants;
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
     }
+    if (observers_start)
+        observers_start();
     started = true;
 }
 
@@ -138,28 +92,25 @@ void life_start(void)
 
     /* Outside pthread_once, since a constructor that holds the dynamic linker's lock may come too.
      */
-    if (atomic_fetch_and(&thread_detours, ~(unsigned)DETOUR_STARTING) & DETOUR_STARTING) {
-        if (!forked)
-            site_start();
-        finding_start();
-    }
+    if (atomic_fetch_and(&thread_detours, ~(unsigned)DETOUR_STARTING) & DETOUR_STARTING)
+        OBSERVE(first_call, (forked));
 }
 
-/* Runs as early in exit as can be arranged: drivers register handlers whenever they like, and the
- * last registered runs first. */
+/* If a signal handler has interrupted the library to exit, the records may be half changed. */
 void life_before_exit(void)
 {
     KEEP_ERRNO;
     static atomic_bool done;
+    if (lock_is_mine) {
+        thread_detours |= DETOUR_OFF;
+        lock_abandon();
+    }
     if (atomic_exchange(&done, true))
         return;
-    if (is_on()) {
-        if (options.mode == MODE_CHECK && !PEEK(thread_self->call))
-            audit_call(thread_self, NULL);
-        timer_before_exit();
-    } else if (!started && options.log >= LOG_INFO) {
-        finding_summary_unused(); /* now, because programs close stderr in their exit handlers */
-    }
+    if (observers_exit)
+        observers_exit(started, is_on());
+    if (is_on())
+        flush_before_exit();
 }
 
 static void before_main_thread_exits(UNUSED void *unused)
@@ -167,11 +118,19 @@ static void before_main_thread_exits(UNUSED void *unused)
     life_before_exit();
 }
 
+/* Early, since a lookup at exit could wait for a constructor that waits for an exit handler. */
+static void find_next_exit(void)
+{
+    if (!next_exit)
+        next_exit = (void (*)(int))real_dlsym(RTLD_NEXT, "exit");
+}
+
 /* A return from main calls libc's own exit, not this one. That is left to the thread destructor. */
 EXPORT void exit(int status)
 {
     life_before_exit();
-    ((void (*)(int))real_dlsym(RTLD_NEXT, "exit"))(status);
+    find_next_exit();
+    next_exit(status);
     __builtin_unreachable();
 }
 
@@ -179,24 +138,22 @@ EXPORT void exit(int status)
 __attribute__((destructor)) static void unload(void)
 {
     life_before_exit();
-    if (is_on() && options.audits && lock_or_give_up()) {
-        unlock_and_audit_exit();
-        unlock();
-        finding_summary(flush_count);
-    }
-    exit_status_finish();
+    if (observers_unload)
+        observers_unload(is_on());
 }
 
 __attribute__((constructor)) static void load(void)
 {
     KEEP_ERRNO;
     options_load();
-    if (is_main_thread()) {
-        life_follow_thread();
+    find_next_exit();
+    if (syscall(SYS_gettid) == getpid()) {
+        thread_follow();
         if (__cxa_thread_atexit_impl)
             __cxa_thread_atexit_impl(before_main_thread_exits, NULL, &__dso_handle);
     }
-    exit_status_start();
+    if (observers_load)
+        observers_load();
 }
 
 /* gcc's AddressSanitizer refuses to start behind a preload unless it is told that this is fine. */

@@ -1,11 +1,11 @@
-/* Gives our wrappers to a program that looks OpenCL up in a loader it has opened itself. */
+/* Gives our entries to a program that looks OpenCL up in a library that it has opened itself. */
 #include "entry/lookup.h"
 
 #include <sys/auxv.h>
 
-#include "base/log.h"
 #include "entry/entry.h"
-#include "loader/real.h"
+#include "loader/library.h"
+#include "log/log.h"
 
 #ifdef DLSYM_VERSION
 
@@ -21,27 +21,25 @@ EARLY static dlsym_function next_dlsym(void)
 }
 
 /* The global scope holds our export whether or not there is any OpenCL. A plug-in's scope goes on
- * with all that was opened along with it. That cannot be listed, so any loader counts. */
-static void *global_lookup(void *handle, const char *name, void *ours, const void *caller)
+ * with all that was opened along with it. That cannot be listed, so any library counts. */
+static void *behind_export(void *handle, const char *name, const void *caller)
 {
     bool in_program = module_of(caller) == module_of((const void *)getauxval(AT_PHDR));
-    if (handle == RTLD_DEFAULT && !in_program &&
-        (module_lookup(caller, name) || module_lookup(real_named_loader(), name)))
-        return ours;
-    return real_dlsym(RTLD_NEXT, name) ? ours : NULL; /* which leaves dlerror set */
+    void *function = real_dlsym(RTLD_NEXT, name);
+    if (function || handle != RTLD_DEFAULT || in_program)
+        return function;
+    if ((function = module_lookup(caller, name)) ||
+        (function = module_lookup(module_find_api(), name)))
+        return function;
+    return real_dlsym(RTLD_NEXT, name); /* which leaves dlerror set */
 }
 
-/* Whatever our wrapper may lead to must get what it asked for, or the call would never end. */
-static bool is_below_us(const void *caller, enum api_call call, const void *found)
+/* A library's lookups in itself are not the program's, nor is the one by which a loader begins with
+ * a driver. */
+static bool is_between_libraries(const void *caller, enum api_call call, const void *found)
 {
-    /* Of the functions that we wrap, this is the one that loaders look up in a driver. */
-    if (call == API_clGetExtensionFunctionAddress && module_is_driver(found))
-        return true;
-    if (module_of(caller) == module_of(found))
-        return true;
-    /* A tool that defines the function too. It is above us if we go straight to `found`. */
-    return module_symbol(caller, api_rows[call].name) &&
-           !(real_bind(found) && (const void *)loader.slot[call] == found);
+    return module_of(caller) == module_of(found) ||
+           (call == API_clGetExtensionFunctionAddress && module_offers_api(caller));
 }
 
 static void *lookup_opencl(void *handle, const char *name)
@@ -51,32 +49,27 @@ static void *lookup_opencl(void *handle, const char *name)
     if (!found)
         return NULL;
     KEEP_ERRNO;
-    if (module_is_ours(found))
-        return global_lookup(handle, name, found, caller);
-
-    enum api_call call = api_find(name);
     options_load();
-    if (handle == RTLD_DEFAULT || options.mode == MODE_OFF || !module_offers_api(found) ||
-        is_below_us(caller, call, found))
-        return found;
-    if (!real_serves(found)) {
-        log_warn_once("%s is not covered: the program already uses another OpenCL library, and "
-                      "one of the two is a driver without a loader",
-                      module_name(found));
-        return found;
+    if (module_is_ours(found)) {
+        void *function = behind_export(handle, name, caller);
+        return function && options.mode != MODE_OFF ? found : function;
     }
-    if (!real_provides(&loader, call))
+    enum api_call call = api_find(name);
+    if (handle == RTLD_DEFAULT || options.mode == MODE_OFF ||
+        is_between_libraries(caller, call, found))
         return found;
-    real_by_dlsym = true;
-    return (void *)exported_entries.slot[call];
+    struct library *library = library_holding(found, call);
+    return library ? entry_for_name(name, found, library) : found;
 }
 
+/* A lookup in the default scope depends on its caller, so we make it only for our own exports. */
 EARLY __attribute__((used)) dlsym_function lookup_route(void *handle, const char *name)
 {
     if (handle != RTLD_NEXT && name && name[0] == 'c' && name[1] == 'l' && name[2] >= 'A' &&
         name[2] <= 'Z') {
         enum api_call call = api_find(name);
-        if (call != API_CALLS && api_rows[call].linkage == EXPORTED)
+        if (call != API_CALLS ? api_rows[call].linkage == EXPORTED || handle != RTLD_DEFAULT
+                              : api_names_command(name) && handle != RTLD_DEFAULT)
             return lookup_opencl;
     }
     return next_dlsym();

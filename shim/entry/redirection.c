@@ -1,8 +1,8 @@
 /* Watches for a dup2 onto stderr, which nothing else tells from a close and an unrelated open. */
 #include <unistd.h>
 
-#include "base/log.h"
-#include "base/module.h"
+#include "log/log.h"
+#include "os/module.h"
 
 static int (*_Atomic next_dup2)(int, int);
 static int (*_Atomic next_dup3)(int, int, int);

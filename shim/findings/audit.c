@@ -1,11 +1,6 @@
 /* Keeps the ledgers in step with the program's queues and enqueues. */
-#include "base/lock.h"
 #include "findings/auditors.h"
-
-bool audit_queue_created(struct queue *queue)
-{
-    return ledger_open(queue);
-}
+#include "os/lock.h"
 
 void audit_flush(struct queue *queue)
 {
@@ -37,9 +32,9 @@ static void report_alone(struct need *need, enum finding_kind kind)
 /* The program goes on without having flushed or waited for a result that only the timer brought. */
 static void note_timer(struct queue *queue)
 {
-    struct need *result = &queue->ledger->last_result;
-    if (result->queue && result->pos <= queue->timing.demanded &&
-        result->pos > queue->ledger->revealed)
+    struct need *result = &ledger_of(queue)->last_result;
+    if (result->queue && result->pos <= queue->guess.demanded &&
+        result->pos > ledger_of(queue)->revealed)
         report_alone(result, FLUSHED_BY_TIMER);
 }
 
@@ -58,9 +53,9 @@ void audit_inputs(struct debt **inputs, struct queue *queue, cl_uint count, cons
     for (cl_uint i = 0; handles && i < count && handles[i]; i++) {
         const struct event *event = event_lookup(handles[i]);
         const struct queue *producer = event ? event->need.queue : NULL;
-        if (!event || (producer == queue && !(queue->out_of_order && queue->ledger->debts)))
+        if (!event || (producer == queue && !(queue->out_of_order && ledger_of(queue)->debts)))
             continue;
-        queue->ledger->behind_user_event |= !producer || producer->ledger->behind_user_event;
+        ledger_of(queue)->behind_user_event |= !producer || ledger_of(producer)->behind_user_event;
         debts_add(inputs, &event->need, queue->id);
     }
 }
@@ -68,7 +63,7 @@ void audit_inputs(struct debt **inputs, struct queue *queue, cl_uint count, cons
 void audit_enqueued(const struct need *need, struct debt *inputs, bool has_wait_list)
 {
     struct queue *queue = need->queue;
-    struct ledger *ledger = queue->ledger;
+    struct ledger *ledger = ledger_of(queue);
     enum call_kind kind = need->command.call->kind;
     if (ledger->answer.need.queue)
         queries_judge_answer(queue);
@@ -97,7 +92,7 @@ void audit_call(struct thread *self, const struct api_row *call)
     enum call_kind kind = call ? call->kind : KIND_OTHER;
     if (kind == KIND_QUERY || self == &thread_nobody)
         return;
-    if (self->suspicion && kind != KIND_EVENT_WAIT && kind != KIND_FINISH &&
+    if (audit_of(self)->suspicion && kind != KIND_EVENT_WAIT && kind != KIND_FINISH &&
         call != &api_rows[API_clFlush]) {
         lock();
         queries_judge_suspicion(self);
@@ -106,21 +101,21 @@ void audit_call(struct thread *self, const struct api_row *call)
     reaction_notice_call(self);
     if (PEEK(charges_printing)) {
         lock();
-        unlock_and_await_printing();
+        await_printing_relocking();
         unlock();
     }
 }
 
-void unlock_and_audit_exit(void)
+void audit_exit_relocking(void)
 {
     for (struct queue *queue = NULL; (queue = queue_next(queue));)
         queries_judge_answer(queue);
     callbacks_judge(NULL, false);
     for (struct queue *queue = NULL; (queue = queue_next(queue));) {
-        report_alone(&queue->ledger->last_signal, UNFLUSHED_SEMAPHORE);
+        report_alone(&ledger_of(queue)->last_signal, UNFLUSHED_SEMAPHORE);
         note_timer(queue);
     }
-    unlock_and_await_printing();
+    await_printing_relocking();
 }
 
 /* What the parent owes is the parent's to report. */
@@ -128,9 +123,9 @@ void audit_after_fork(void)
 {
     for (struct queue *queue = NULL; (queue = queue_next(queue));) {
         ledger_flush(queue, queue->count.enqueued);
-        queue->ledger->held = 0;
+        ledger_of(queue)->held = 0;
     }
-    thread_self->suspicion = NULL;
+    audit_of(thread_self)->suspicion = NULL;
     callbacks_forget_suspects();
     charges_after_fork();
     waits_after_fork();

@@ -1,7 +1,7 @@
 /* Judges callbacks on commands that the program has not flushed. Check mode holds them back; the
  * other modes note those that fire, and see whether the program ever flushes. */
-#include "base/memory.h"
 #include "findings/auditors.h"
+#include "os/memory.h"
 
 #define MAX_SUSPECTS 256
 
@@ -52,18 +52,21 @@ void callbacks_forget_suspects(void)
         dismiss(suspects);
 }
 
-bool audit_callback_set(struct callback *callback, struct event *event, cl_event handle)
+void audit_callback_set(struct callback *callback, cl_event handle)
 {
+    await_deliverer_relocking();
+    struct event *event = event_lookup(handle);
     if (!event || !ledger_owes(&event->need))
-        return false;
-    event->usage.has_callback = true;
-    return audit_is_strict() && held_prepare(callback, handle);
+        return;
+    asking_of(event)->has_callback = true;
+    if (audit_is_strict())
+        held_prepare(callback, handle);
 }
 
 bool audit_callback_due(struct callback *callback, cl_int status, callback_delivery *deliver)
 {
     if (audit_is_strict())
-        return callback->held && held_take(callback, status, deliver);
+        return delay_of(callback)->held && held_take(callback, status, deliver);
     if (ledger_owes(&callback->need))
         add_suspect(callback);
     return false;
@@ -71,13 +74,13 @@ bool audit_callback_due(struct callback *callback, cl_int status, callback_deliv
 
 void audit_callback_done(struct callback *callback)
 {
-    if (callback->held)
+    if (delay_of(callback)->held)
         held_finish(callback);
 }
 
 void audit_user_event_set(struct thread *self)
 {
-    const struct callback *callback = self->callback;
+    const struct callback *callback = callback_calling(self);
     if (!callback)
         return;
     if (held_is_late(callback))

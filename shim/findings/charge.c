@@ -1,9 +1,9 @@
 #include "findings/charge.h"
 
-#include "base/lock.h"
-#include "base/memory.h"
 #include "findings/ledger.h"
 #include "kernels/kernels.h"
+#include "os/lock.h"
+#include "os/memory.h"
 
 #define AWAIT_MS 5000
 
@@ -59,12 +59,12 @@ void charges_drop(struct charge *charges)
         deallocate(charge);
 }
 
-void unlock_and_await_printing(void)
+void await_printing_relocking(void)
 {
     if (!charges_printing)
         return;
     uint64_t deadline = now_ms() + AWAIT_MS;
-    while (charges_printing && unlock_and_wait(&printed, deadline))
+    while (charges_printing && wait_relocking(&printed, deadline))
         ;
 }
 

@@ -4,12 +4,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/lock.h"
-#include "base/memory.h"
-#include "base/table.h"
 #include "findings/report.h"
 #include "findings/suppress.h"
 #include "findings/tally.h"
+#include "observers/observers.h"
+#include "os/lock.h"
+#include "os/memory.h"
+#include "os/table.h"
 
 #define PATIENCE_MS 5000
 
@@ -51,7 +52,7 @@ static void warn(const char *complaint)
 
 static void read_suppressions(void)
 {
-    if (options.suppress && options.audits)
+    if (options.suppress && findings_are_sought())
         suppress_load(options.suppress, warn);
 }
 

@@ -1,5 +1,5 @@
-#include "base/memory.h"
 #include "findings/auditors.h"
+#include "os/memory.h"
 
 /* A run with this many findings has failed already, and need not be slow as well. */
 #define HURRY_AFTER 8

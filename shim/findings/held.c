@@ -1,9 +1,9 @@
 /* A strict driver calls no callback on an unflushed command. So check mode holds one back until the
  * program flushes or the grace runs out, and then delivers it from a thread of its own. */
-#include "base/memory.h"
-#include "base/worker.h"
+#include "drivers/driver.h"
 #include "findings/auditors.h"
-#include "loader/real.h"
+#include "os/memory.h"
+#include "os/worker.h"
 
 #define MAX_HELD 4096 /* beyond it, the oldest is delivered and not judged */
 #define MAX_DELAYS 3
@@ -12,6 +12,8 @@
 #define REACTION_NAP_MS 5
 
 struct held {
+    struct job retention;
+    const union api *api;
     struct callback *callback; /* NULL once it has run, and only the event is left to release */
     cl_event event;
     cl_int status;
@@ -33,7 +35,7 @@ static struct condition caught_up;
 
 static unsigned tick(struct worker *worker);
 static struct worker deliverer = {
-    .name = "clautoflush", .loss = "callbacks are not held back, or judged", .tick = tick};
+    .name = "clautoflush-cb", .loss = "callbacks are not held back, or judged", .tick = tick};
 
 static struct charge *charge(const struct callback *callback)
 {
@@ -44,8 +46,8 @@ static struct charge *charge(const struct callback *callback)
 /* From now on a query must agree with what the callback has told the program. */
 static void reveal(const struct need *need)
 {
-    if (need->pos > need->queue->ledger->revealed)
-        need->queue->ledger->revealed = need->pos;
+    if (need->pos > ledger_of(need->queue)->revealed)
+        ledger_of(need->queue)->revealed = need->pos;
 }
 
 /* A little more than the grace, since a program's own work tends to last a round time. */
@@ -56,28 +58,36 @@ static uint64_t delay_ms(const struct held *held)
 
 bool held_is_late(const struct callback *callback)
 {
-    return callback && callback->held && callback->held->late;
+    return callback && delay_of(callback)->held && delay_of(callback)->held->late;
 }
 
-bool held_prepare(struct callback *callback, cl_event event)
+static void retain(struct job *job)
+{
+    const struct held *held = (struct held *)job;
+    held->api->clRetainEvent(held->event);
+}
+
+void held_prepare(struct callback *callback, cl_event event)
 {
     struct held *held = allocate(sizeof *held);
     if (!held)
-        return false;
-    *held = (struct held){.callback = callback,
+        return;
+    *held = (struct held){.retention.run = retain,
+                          .api = callback->need.queue->driver->api,
+                          .callback = callback,
                           .event = event,
                           .sites = {callback->need.command.site, callback->site}};
-    if (held_is_late(thread_self->callback))
+    if (held_is_late(callback_calling(thread_self)))
         held->inherited = reaction_pass_on();
-    callback->held = held;
+    delay_of(callback)->held = held;
     worker_wake(&deliverer); /* now, to learn in time whether it can start */
-    return true;
+    lock_defer(&held->retention);
 }
 
 bool held_take(struct callback *callback, cl_int status, callback_delivery *deliver)
 {
-    struct held *held = callback->held;
-    struct ledger *ledger = callback->need.queue->ledger;
+    struct held *held = delay_of(callback)->held;
+    struct ledger *ledger = ledger_of(callback->need.queue);
     if (deliverer.failed || callback->inherited)
         return false;
 
@@ -103,8 +113,8 @@ bool held_take(struct callback *callback, cl_int status, callback_delivery *deli
 /* The event is released on our thread, since the driver may be holding its lock on this one. */
 void held_finish(struct callback *callback)
 {
-    struct held *held = callback->held;
-    callback->held = NULL;
+    struct held *held = delay_of(callback)->held;
+    delay_of(callback)->held = NULL;
     held->callback = NULL;
     LL_PREPEND(spent, held);
     spent_count++;
@@ -119,10 +129,10 @@ void held_notice_flush(void)
     }
 }
 
-static void unlock_and_deliver(struct held *held)
+static void deliver_relocking(struct held *held)
 {
     struct callback *callback = held->callback;
-    struct ledger *ledger = callback->need.queue->ledger;
+    struct ledger *ledger = ledger_of(callback->need.queue);
     DL_DELETE(waiting, held);
     waiting_count--;
     reveal(&callback->need);
@@ -133,7 +143,7 @@ static void unlock_and_deliver(struct held *held)
         ledger->held--;
 }
 
-static void unlock_and_deliver_freed(void)
+static void deliver_freed_relocking(void)
 {
     delivering = true;
     while (flushed) {
@@ -141,7 +151,7 @@ static void unlock_and_deliver_freed(void)
         struct held *held, *next;
         DL_FOREACH_SAFE (waiting, held, next) /* only this thread takes any off the list */
             if (!ledger_owes(&held->callback->need))
-                unlock_and_deliver(held);
+                deliver_relocking(held);
     }
     delivering = false;
     lock_notify(&caught_up);
@@ -149,12 +159,12 @@ static void unlock_and_deliver_freed(void)
 
 /* The threads are sampled halfway through the delay, so that the second half shows which are quiet.
  * Returns the milliseconds until the next visit, or 0 if the oldest has been delivered. */
-static uint64_t unlock_and_visit_oldest(void)
+static uint64_t visit_oldest_relocking(void)
 {
     struct held *held = waiting;
     uint64_t now = now_ms(), delay = delay_ms(held), half = held->since_ms + delay / 2;
     if (waiting_count > MAX_HELD) {
-        unlock_and_deliver(held);
+        deliver_relocking(held);
         return 0;
     }
     if (now < half)
@@ -175,19 +185,20 @@ static uint64_t unlock_and_visit_oldest(void)
     held->late = true;
     grace_pay(held->sites, false);
     reaction_expect(charges, held->sites);
-    unlock_and_deliver(held);
+    deliver_relocking(held);
     reaction_delivered();
     return 0;
 }
 
-static void unlock_and_release_spent(void)
+static void release_spent_relocking(void)
 {
     struct held *list = spent, *held, *next;
     spent = NULL;
     spent_count = 0;
     unlock();
     LL_FOREACH_SAFE (list, held, next) {
-        real.clReleaseEvent(held->event);
+        if (!(thread_detours & DETOUR_CLOSED))
+            held->api->clReleaseEvent(held->event);
         charges_drop(held->inherited);
         deallocate(held);
     }
@@ -201,11 +212,11 @@ static unsigned tick(UNUSED struct worker *worker)
     uint64_t nap = 0;
     do {
         if (spent_count >= RELEASED_AT_ONCE)
-            unlock_and_release_spent();
-        unlock_and_deliver_freed();
-    } while (waiting && !(nap = unlock_and_visit_oldest()));
+            release_spent_relocking();
+        deliver_freed_relocking();
+    } while (waiting && !(nap = visit_oldest_relocking()));
     while (spent)
-        unlock_and_release_spent();
+        release_spent_relocking();
     return reaction_poll() ? REACTION_NAP_MS : (unsigned)nap;
 }
 
@@ -214,23 +225,23 @@ static bool is_behind(void)
     return waiting_count + spent_count > 2 * MAX_HELD && deliverer.alive && !stuck;
 }
 
-void unlock_and_await_deliverer(void)
+void await_deliverer_relocking(void)
 {
-    if (!is_behind() || thread_self->in_callback)
+    if (!is_behind() || thread_in_callback(thread_self))
         return;
     uint64_t deadline = now_ms() + AWAIT_MS;
     worker_hurry(&deliverer);
     while (is_behind())
-        stuck = !unlock_and_wait(&caught_up, deadline);
+        stuck = !wait_relocking(&caught_up, deadline);
 }
 
 /* Programs that have only run on drivers which submit at once expect this of a wait. */
-void unlock_and_await_held(void)
+void await_held_relocking(void)
 {
-    if ((!flushed && !delivering) || thread_self->in_callback || !deliverer.alive)
+    if ((!flushed && !delivering) || thread_in_callback(thread_self) || !deliverer.alive)
         return;
     uint64_t deadline = now_ms() + AWAIT_MS;
-    while ((flushed || delivering) && unlock_and_wait(&caught_up, deadline))
+    while ((flushed || delivering) && wait_relocking(&caught_up, deadline))
         ;
 }
 

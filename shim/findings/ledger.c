@@ -1,6 +1,6 @@
 #include "findings/ledger.h"
 
-#include "base/memory.h"
+#include "os/memory.h"
 
 /* A queue that is never waited on forgets its oldest debts beyond this number. */
 #define MAX_DEBTS 4096
@@ -18,36 +18,31 @@ void debts_free(struct debt *debts)
         deallocate(debt);
 }
 
-bool ledger_open(struct queue *queue)
+void ledger_open(struct queue *queue)
 {
-    struct ledger *ledger = queue->ledger;
-    if (ledger)
-        debts_free(ledger->debts);
-    else if (!(queue->ledger = allocate(sizeof *ledger)))
-        return false;
+    struct ledger *ledger = ledger_of(queue);
+    debts_free(ledger->debts);
     position pos = queue->count.enqueued;
-    *queue->ledger =
-        (struct ledger){.flushed = pos, .created = pos, .held = ledger ? ledger->held : 0};
-    return true;
+    *ledger = (struct ledger){.flushed = pos, .created = pos, .held = ledger->held};
 }
 
 void ledger_flush(struct queue *queue, position pos)
 {
-    if (pos > queue->ledger->flushed)
-        queue->ledger->flushed = pos;
-    queue->ledger->fresh_markers = 0;
+    if (pos > ledger_of(queue)->flushed)
+        ledger_of(queue)->flushed = pos;
+    ledger_of(queue)->fresh_markers = 0;
 }
 
 void ledger_promise(struct queue *queue)
 {
-    queue->ledger->promises++;
-    queue->ledger->promised = queue->count.enqueued;
+    ledger_of(queue)->promises++;
+    ledger_of(queue)->promised = queue->count.enqueued;
 }
 
 void ledger_end_promise(struct queue *queue)
 {
-    if (--queue->ledger->promises == 0)
-        queue->ledger->promised = 0;
+    if (--ledger_of(queue)->promises == 0)
+        ledger_of(queue)->promised = 0;
 }
 
 /* A command whose position is not known gets the benefit of any flush. */
@@ -55,7 +50,7 @@ bool ledger_is_flushed(const struct need *need)
 {
     if (!need->queue)
         return true;
-    const struct ledger *ledger = need->queue->ledger;
+    const struct ledger *ledger = ledger_of(need->queue);
     position pos =
         need_is_exact(need) || need->pos <= ledger->created ? need->pos : ledger->created + 1;
     return pos <= ledger->flushed || pos <= ledger->promised;
@@ -63,7 +58,7 @@ bool ledger_is_flushed(const struct need *need)
 
 static bool is_plainly_clear(const struct need *need)
 {
-    const struct debt *oldest = need->queue ? need->queue->ledger->debts : NULL;
+    const struct debt *oldest = need->queue ? ledger_of(need->queue)->debts : NULL;
     return ledger_is_flushed(need) && (!oldest || oldest->from > need->pos || !need_is_exact(need));
 }
 
@@ -85,7 +80,7 @@ static void cancel(struct ledger *ledger, struct debt *debt)
 
 void ledger_borrow(struct queue *queue, struct debt *debts, position from, bool binds_later)
 {
-    struct ledger *ledger = queue->ledger;
+    struct ledger *ledger = ledger_of(queue);
     while (ledger->debts &&
            (ledger->debt_count >= MAX_DEBTS || is_plainly_clear(&ledger->debts->need)))
         cancel(ledger, ledger->debts);
@@ -114,7 +109,7 @@ static void reach(struct walk *walk, struct debt *debt, unsigned waiter)
 static void reach_behind(struct walk *walk, const struct debt *from)
 {
     const struct need *need = &from->need;
-    struct ledger *ledger = need->queue->ledger;
+    struct ledger *ledger = ledger_of(need->queue);
     if (!need_is_exact(need))
         return;
     if (ledger->walk != walk->id) {
@@ -172,7 +167,7 @@ struct charge *debts_charge(struct debt *debts, const struct command *call, enum
 
     /* A flush after a queue's latest command would pay for its earlier ones too. */
     for (struct debt *debt = walk.first; debt; debt = debt->walk_next) {
-        struct ledger *producer = debt->need.queue->ledger;
+        struct ledger *producer = ledger_of(debt->need.queue);
         if (debt->need.command.call &&
             (!producer->latest || producer->latest->need.pos < debt->need.pos))
             producer->latest = debt;
@@ -181,7 +176,7 @@ struct charge *debts_charge(struct debt *debts, const struct command *call, enum
 
     struct charge *charges = NULL, **end = &charges;
     for (struct debt *debt = walk.first; debt; debt = debt->walk_next) {
-        struct ledger *producer = debt->need.queue->ledger;
+        struct ledger *producer = ledger_of(debt->need.queue);
         if (producer->latest != debt)
             continue;
         producer->latest = NULL;

@@ -6,13 +6,8 @@
 static const struct need *owed_by(const struct event *event)
 {
     const struct need *need = &event->need;
-    bool exempt = !need->queue || need->pos <= need->queue->ledger->revealed;
+    bool exempt = !need->queue || need->pos <= ledger_of(need->queue)->revealed;
     return exempt ? NULL : ledger_owes(need);
-}
-
-bool audit_may_judge(const struct event *event)
-{
-    return owed_by(event);
 }
 
 static void convict(const struct need *need, const struct command *call, bool fresh_markers)
@@ -26,8 +21,8 @@ static void convict(const struct need *need, const struct command *call, bool fr
 /* Counts the markers that are asked about once each. Returns whether this is one. */
 static bool count_fresh_marker(const struct event *event)
 {
-    struct ledger *ledger = event->need.queue->ledger;
-    if (event->need.command.call->kind != KIND_MARKER || event->usage.questions) {
+    struct ledger *ledger = ledger_of(event->need.queue);
+    if (event->need.command.call->kind != KIND_MARKER || asking_of(event)->questions) {
         ledger->fresh_markers = 0;
         return false;
     }
@@ -39,17 +34,17 @@ static bool count_fresh_marker(const struct event *event)
 /* A strict driver says CL_QUEUED for ever. A program that keeps asking would hang there. */
 static bool withholds(struct event *event, const struct command *call)
 {
-    const struct ledger *ledger = event->need.queue->ledger;
+    const struct ledger *ledger = ledger_of(event->need.queue);
     bool fresh = count_fresh_marker(event) && ledger->fresh_markers > 1;
     uint64_t now = now_ms();
-    if (!event->usage.questions)
-        event->asked_ms = now;
-    if (event->usage.questions < MIN_QUESTIONS)
-        event->usage.questions++;
+    if (!asking_of(event)->questions)
+        asking_of(event)->asked_ms = now;
+    if (asking_of(event)->questions < MIN_QUESTIONS)
+        asking_of(event)->questions++;
 
     struct sites sites = {event->need.command.site, call->site};
-    unsigned questions = fresh ? ledger->fresh_markers : event->usage.questions;
-    uint64_t since = fresh ? ledger->fresh_since_ms : event->asked_ms;
+    unsigned questions = fresh ? ledger->fresh_markers : asking_of(event)->questions;
+    uint64_t since = fresh ? ledger->fresh_since_ms : asking_of(event)->asked_ms;
     if (!grace_was_guilty(sites) && (questions < MIN_QUESTIONS || now - since < grace_ms(sites)))
         return true;
     grace_pay(sites, true);
@@ -61,19 +56,19 @@ static bool withholds(struct event *event, const struct command *call)
  * query if the driver is quick. That shows only when the program goes on without a flush. */
 static void judge_by_calls(struct event *event, const struct command *call, bool ended)
 {
-    struct ledger *ledger = event->need.queue->ledger;
-    if (event->usage.has_callback) /* which may query the event as it likes */
+    struct ledger *ledger = ledger_of(event->need.queue);
+    if (asking_of(event)->has_callback) /* which may query the event as it likes */
         return;
     bool fresh = count_fresh_marker(event) && ledger->fresh_markers >= MIN_QUESTIONS;
-    if (event->asked_at != call->site)
-        event->usage.questions = 0;
-    event->asked_at = call->site;
-    if (fresh || event->usage.questions >= (ended ? 1 : 2 * MIN_QUESTIONS))
+    if (asking_of(event)->asked_at != call->site)
+        asking_of(event)->questions = 0;
+    asking_of(event)->asked_at = call->site;
+    if (fresh || asking_of(event)->questions >= (ended ? 1 : 2 * MIN_QUESTIONS))
         convict(&event->need, call, fresh);
     else if (ended)
         ledger->answer = (struct answer){event->need, *call};
     else
-        event->usage.questions++;
+        asking_of(event)->questions++;
 }
 
 bool audit_status(struct event *event, const struct command *call, bool ended)
@@ -88,8 +83,8 @@ bool audit_status(struct event *event, const struct command *call, bool ended)
 
 /* On a strict driver there would be no times yet, which ends a program or starts a loop. One that
  * goes straight on to flush or wait has shown that it can do without them. */
-void unlock_and_audit_times(struct thread *self, struct event *event, const struct command *call,
-                            bool ended)
+void audit_times_relocking(struct thread *self, struct event *event, const struct command *call,
+                           bool ended)
 {
     if (!owed_by(event))
         return;
@@ -97,31 +92,31 @@ void unlock_and_audit_times(struct thread *self, struct event *event, const stru
         judge_by_calls(event, call, ended);
     } else if (!ended) {
         withholds(event, call);
-    } else if (!self->suspicion) {
-        bool loops = event->usage.questions && event->asked_at == call->site;
+    } else if (!audit_of(self)->suspicion) {
+        bool loops = asking_of(event)->questions && asking_of(event)->asked_at == call->site;
         struct need need = event->need;
-        struct charge *charges = unlock_and_await_payment(&need, call, UNFLUSHED_POLL);
-        if (loops || self->in_callback)
+        struct charge *charges = await_payment_relocking(&need, call, UNFLUSHED_POLL);
+        if (loops || thread_in_callback(self))
             audit_convict(charges);
         else
-            self->suspicion = charges;
+            audit_of(self)->suspicion = charges;
         return;
     }
-    event->asked_at = call->site;
+    asking_of(event)->asked_at = call->site;
 }
 
 void queries_judge_answer(struct queue *queue)
 {
-    struct answer answer = queue->ledger->answer;
-    queue->ledger->answer.need.queue = NULL;
+    struct answer answer = ledger_of(queue)->answer;
+    ledger_of(queue)->answer.need.queue = NULL;
     if (answer.need.queue)
         convict(&answer.need, &answer.query, false);
 }
 
 void queries_judge_suspicion(struct thread *self)
 {
-    for (struct charge *charge; (charge = self->suspicion);) {
-        self->suspicion = charge->next;
+    for (struct charge *charge; (charge = audit_of(self)->suspicion);) {
+        audit_of(self)->suspicion = charge->next;
         charge->next = NULL;
         (ledger_is_flushed(&charge->need) ? charges_drop : audit_convict)(charge);
     }
@@ -130,6 +125,6 @@ void queries_judge_suspicion(struct thread *self)
 void audit_event_released(const struct event *event)
 {
     struct queue *queue = event->need.queue;
-    if (queue && queue->ledger->answer.need.pos == event->need.pos)
+    if (queue && ledger_of(queue)->answer.need.pos == event->need.pos)
         queries_judge_answer(queue);
 }

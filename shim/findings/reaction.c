@@ -10,9 +10,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/lock.h"
 #include "findings/auditors.h"
 #include "model/gate.h"
+#include "os/lock.h"
 
 /* A blocked thread reacts if it is woken within this time. */
 #define WAKE_MS 50
@@ -83,11 +83,10 @@ static bool waits_at_gate(const struct thread *thread)
  * call into the driver that no user event holds up, so such an end is no reaction. */
 static void classify(struct thread *thread)
 {
-    struct vigil *vigil = &thread->vigil;
+    struct vigil *vigil = &audit_of(thread)->vigil;
     const struct api_row *call = PEEK(thread->call);
-    POKE(thread->skips_audit, false);
     bool is_in_driver = call && call->kind != KIND_QUERY && !waits_at_gate(thread);
-    if (vigil->state == VIGIL_NONE || vigil->calls != thread->calls || is_in_driver) {
+    if (vigil->state == VIGIL_NONE || vigil->calls != audit_of(thread)->calls || is_in_driver) {
         vigil->state = VIGIL_NONE;
         return;
     }
@@ -117,12 +116,11 @@ static void convict(void)
 void reaction_sample(void)
 {
     for (struct thread *thread = threads; thread; thread = thread->next) {
-        struct vigil *vigil = &thread->vigil;
-        POKE(thread->skips_audit, false);
-        if (!vigil->has_clock || thread->in_callback)
+        struct vigil *vigil = &audit_of(thread)->vigil;
+        if (!vigil->has_clock || thread_in_callback(thread))
             continue;
         vigil->state = VIGIL_SAMPLED;
-        vigil->calls = thread->calls;
+        vigil->calls = audit_of(thread)->calls;
         vigil->queries = thread->queries;
         vigil->cpu_ns = cpu_ns(vigil);
     }
@@ -131,7 +129,8 @@ void reaction_sample(void)
 bool reaction_saw_calls(void)
 {
     for (const struct thread *thread = threads; thread; thread = thread->next)
-        if (thread->vigil.has_clock && !thread->in_callback && thread->vigil.calls != thread->calls)
+        if (audit_of(thread)->vigil.has_clock && !thread_in_callback(thread) &&
+            audit_of(thread)->vigil.calls != audit_of(thread)->calls)
             return true;
     return false;
 }
@@ -155,9 +154,9 @@ void reaction_delivered(void)
 {
     delivered_ms = now_ms();
     for (struct thread *thread = threads; thread && charges; thread = thread->next) {
-        if (thread->vigil.state == VIGIL_RUNNING) {
-            thread->vigil.cpu_ns = cpu_ns(&thread->vigil);
-            thread->vigil.sleeps = scheduling_of(thread).sleeps;
+        if (audit_of(thread)->vigil.state == VIGIL_RUNNING) {
+            audit_of(thread)->vigil.cpu_ns = cpu_ns(&audit_of(thread)->vigil);
+            audit_of(thread)->vigil.sleeps = scheduling_of(thread).sleeps;
         }
     }
     unpolled = true;
@@ -169,8 +168,9 @@ bool reaction_poll(void)
         return false;
     unpolled = now_ms() - delivered_ms < WAKE_MS;
     for (const struct thread *thread = threads; thread; thread = thread->next)
-        if (thread->vigil.state == VIGIL_BLOCKED &&
-            (cpu_ns(&thread->vigil) != thread->vigil.cpu_ns || scheduling_of(thread).runnable))
+        if (audit_of(thread)->vigil.state == VIGIL_BLOCKED &&
+            (cpu_ns(&audit_of(thread)->vigil) != audit_of(thread)->vigil.cpu_ns ||
+             scheduling_of(thread).runnable))
             convict();
     return charges && unpolled;
 }
@@ -179,8 +179,8 @@ bool reaction_poll(void)
 void reaction_to_user_event(void)
 {
     for (const struct thread *thread = threads; thread; thread = thread->next) {
-        bool polls =
-            thread->vigil.state == VIGIL_RUNNING && thread->queries != thread->vigil.queries;
+        bool polls = audit_of(thread)->vigil.state == VIGIL_RUNNING &&
+                     thread->queries != audit_of(thread)->vigil.queries;
         if (polls || waits_at_gate(thread))
             convict();
     }
@@ -205,17 +205,18 @@ static bool reacts(const struct vigil *vigil, uint64_t sleeps)
 
 void reaction_notice_call(struct thread *self)
 {
-    POKE(self->calls, PEEK(self->calls) + 1);
-    if (LIKELY(self->vigil.has_clock && !PEEK(expecting)))
+    POKE(audit_of(self)->calls, PEEK(audit_of(self)->calls) + 1);
+    if (LIKELY(audit_of(self)->vigil.has_clock && !PEEK(expecting)))
         return;
     struct rusage usage; /* before the lock, since to wait for that counts as a sleep */
     getrusage(RUSAGE_THREAD, &usage);
     lock();
-    if (!self->vigil.has_clock)
-        self->vigil.has_clock = pthread_getcpuclockid(pthread_self(), &self->vigil.clock) == 0;
-    if (reacts(&self->vigil, (uint64_t)usage.ru_nvcsw))
+    if (!audit_of(self)->vigil.has_clock)
+        audit_of(self)->vigil.has_clock =
+            pthread_getcpuclockid(pthread_self(), &audit_of(self)->vigil.clock) == 0;
+    if (reacts(&audit_of(self)->vigil, (uint64_t)usage.ru_nvcsw))
         convict();
-    self->vigil.state = VIGIL_NONE;
+    audit_of(self)->vigil.state = VIGIL_NONE;
     /* Once it is too late for any reaction, calls need not come here. */
     if (delivered_ms && !unpolled && now_ms() - delivered_ms > SLEEP_MS)
         charges_drop(take_charges());
@@ -226,5 +227,5 @@ void reaction_after_fork(void)
 {
     charges_drop(take_charges());
     for (struct thread *thread = threads; thread; thread = thread->next)
-        thread->vigil = (struct vigil){0};
+        audit_of(thread)->vigil = (struct vigil){0};
 }

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/table.h"
 #include "findings/report.h"
 #include "findings/suppress.h"
+#include "os/table.h"
 
 struct collector {
     struct report *report;

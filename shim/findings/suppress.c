@@ -6,8 +6,8 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "base/table.h"
-#include "base/variables.h"
+#include "log/variables.h"
+#include "os/table.h"
 
 #define MOST_BYTES (1 << 20)
 #define MOST_COMPLAINTS 5

@@ -1,8 +1,8 @@
 /* Judges waits. On a strict driver, one that needs an unflushed queue lasts until another thread
  * flushes that. So in check mode it is made to last, until the flush or the end of the grace. */
-#include "base/memory.h"
-#include "base/worker.h"
 #include "findings/auditors.h"
+#include "flush/timer.h"
+#include "os/memory.h"
 
 struct claim {
     struct debt *debts;
@@ -31,7 +31,7 @@ static void unlist(struct claim *claim)
 }
 
 /* On a driver that batches, the wait never returns to be judged. */
-static unsigned tick(UNUSED struct worker *worker)
+void audit_overdue_waits(uint64_t *nap_ms)
 {
     struct claim *claim, *next;
     DL_FOREACH_SAFE (claims, claim, next) {
@@ -40,11 +40,8 @@ static unsigned tick(UNUSED struct worker *worker)
             unlist(claim);
         }
     }
-    return claims ? 20 : 0;
+    *nap_ms = timer_sooner(*nap_ms, claims ? 20 : 0);
 }
-
-static struct worker judge = {
-    .name = "clautoflush", .loss = "a wait that hangs will get no finding", .tick = tick};
 
 static struct claim *open_claim(struct debt *debts, const struct command *call,
                                 bool behind_user_event)
@@ -61,7 +58,7 @@ static struct claim *open_claim(struct debt *debts, const struct command *call,
         claim->sites = (struct sites){owed->command.site, call->site};
         claim->deadline_ms = now_ms() + grace_ms(claim->sites);
         DL_APPEND(claims, claim);
-        worker_wake(&judge);
+        timer_wake();
     }
     return claim;
 }
@@ -69,7 +66,7 @@ static struct claim *open_claim(struct debt *debts, const struct command *call,
 struct claim *audit_queue_wait(struct queue *queue, const struct command *call, bool adds_command,
                                struct debt *inputs)
 {
-    struct ledger *ledger = queue->ledger;
+    struct ledger *ledger = ledger_of(queue);
     if (adds_command)
         queries_judge_answer(queue);
     ledger_promise(queue);
@@ -108,7 +105,7 @@ struct claim *audit_event_wait(cl_uint count, const cl_event *events, const stru
         if (!(event = event_lookup(events[i])))
             continue;
         const struct queue *queue = event->need.queue;
-        behind_user_event |= !queue || queue->ledger->behind_user_event;
+        behind_user_event |= !queue || ledger_of(queue)->behind_user_event;
         if (queue)
             debts_add(&debts, &event->need, queue->id);
     }
@@ -120,18 +117,18 @@ void waits_notice_flush(void)
     lock_notify(&flushed);
 }
 
-static void unlock_and_await(struct debt *debts, uint64_t deadline_ms)
+static void await_relocking(struct debt *debts, uint64_t deadline_ms)
 {
     while (debts_owe(debts) && now_ms() < deadline_ms)
-        unlock_and_wait(&flushed, deadline_ms);
+        wait_relocking(&flushed, deadline_ms);
 }
 
-void unlock_and_judge_wait(struct claim *claim, bool refused)
+void judge_wait_relocking(struct claim *claim, bool refused)
 {
     if (claim && claim->prev)
         unlist(claim);
     if (claim && !refused) {
-        unlock_and_await(claim->debts, claim->deadline_ms);
+        await_relocking(claim->debts, claim->deadline_ms);
         convict(claim);
         if (claim->behind_user_event)
             callbacks_judge(NULL, true);
@@ -141,17 +138,17 @@ void unlock_and_judge_wait(struct claim *claim, bool refused)
         deallocate(claim);
     }
     queries_judge_suspicion(thread_self);
-    unlock_and_await_held();
+    await_held_relocking();
     if (audit_is_strict())
-        unlock_and_await_printing();
+        await_printing_relocking();
 }
 
-struct charge *unlock_and_await_payment(const struct need *need, const struct command *call,
-                                        enum finding_kind kind)
+struct charge *await_payment_relocking(const struct need *need, const struct command *call,
+                                       enum finding_kind kind)
 {
     struct debt debt = {.need = *need, .waiter = need->queue->id};
     struct sites sites = {need->command.site, call->site};
-    unlock_and_await(&debt, now_ms() + grace_ms(sites));
+    await_relocking(&debt, now_ms() + grace_ms(sites));
     struct charge *charges = debts_charge(&debt, call, kind);
     if (charges)
         grace_pay(sites, false);
@@ -162,5 +159,4 @@ void waits_after_fork(void)
 {
     while (claims)
         unlist(claims);
-    worker_after_fork(&judge);
 }

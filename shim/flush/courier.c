@@ -1,9 +1,9 @@
 #include "flush/courier.h"
 
-#include "base/worker.h"
 #include "flush/flush.h"
-#include "flush/timer.h"
+#include "flush/release.h"
 #include "model/thread.h"
+#include "os/worker.h"
 
 #define COURIERS 64
 
@@ -11,10 +11,12 @@ static struct courier {
     struct worker worker;
     bool busy;
     pid_t thread;
+    uint64_t ticket;
     uint64_t flushing_since_ms; /* 0 unless it is in a flush that is not late */
 } couriers[COURIERS];
 
-static struct queue *sent;
+static struct queue *sent; /* oldest first */
+static uint64_t tickets;
 static struct condition delivered;
 
 static struct queue *take(void)
@@ -39,41 +41,48 @@ static void call_courier(void)
         return;
     if (!courier->worker.tick)
         courier->worker =
-            (struct worker){.name = "clautoflush",
+            (struct worker){.name = "clautoflush-run",
                             .loss = "work is flushed only when the program asks for it",
                             .tick = tick};
     worker_hurry(&courier->worker);
 }
 
 /* The queue may have changed since it was sent, so its plan is made again. */
-static void unlock_and_deliver(struct courier *courier, struct queue *queue)
+static void deliver_relocking(struct courier *courier, struct queue *queue)
 {
     enum flush_plan plan = flush_plan(queue);
     bool late = plan == FLUSH_LATE;
-    if (plan != FLUSH_HERE && plan != FLUSH_ELSEWHERE && !(late && queue->delivery.late)) {
+    bool flushes = plan == FLUSH_HERE || plan == FLUSH_ELSEWHERE || (late && queue->delivery.late);
+    if (!flushes && !queue->release.handle) {
         demand_review(queue);
         return;
     }
     if (sent)
         call_courier();
     thread_note_call(thread_self, &api_rows[API_clFlush], NULL, queue->handle);
+    courier->ticket = queue->delivery.ticket;
     courier->flushing_since_ms = late ? 0 : now_ms();
     if (late) /* which may be the last that this thread ever does */
         lock_notify(&delivered);
-    unlock_and_flush(queue);
+    if (flushes)
+        flush_relocking(queue);
+    else
+        release_if_due_relocking(queue);
     courier->flushing_since_ms = 0;
     thread_note_return(thread_self);
+    lock_notify(&delivered);
 }
 
 static unsigned tick(struct worker *worker)
 {
     struct courier *courier = (struct courier *)worker;
-    struct thread fallback;
-    thread_push(&fallback)->is_ours = true;
+    if (thread_detours & DETOUR_OFF || !thread_push())
+        return 0;
+    thread_self->is_ours = true;
     courier->thread = thread_self->id;
     courier->busy = true;
     for (struct queue *queue; (queue = take());) {
-        unlock_and_deliver(courier, queue);
+        deliver_relocking(courier, queue);
         flush_hand_over_due();
     }
     courier->busy = false;
@@ -85,8 +94,10 @@ static unsigned tick(struct worker *worker)
 void courier_send(struct queue *queue, bool late)
 {
     queue->delivery.late = late;
-    if (!queue->delivery.prev)
+    if (!queue->delivery.prev) {
+        queue->delivery.ticket = ++tickets;
         DL_APPEND2(sent, queue, delivery.prev, delivery.next);
+    }
     call_courier();
 }
 
@@ -98,20 +109,20 @@ static bool any_alive(void)
     return false;
 }
 
-static bool any_worth_awaiting(uint64_t start_ms, unsigned patience_ms)
+static bool any_worth_awaiting(uint64_t ticket, uint64_t start_ms, unsigned patience_ms)
 {
     for (const struct courier *courier = couriers; courier < couriers + COURIERS; courier++)
         if (courier->flushing_since_ms && courier->flushing_since_ms + patience_ms > start_ms &&
-            courier->thread != thread_self->id)
+            courier->ticket <= ticket && courier->thread != thread_self->id)
             return true;
-    return sent && any_alive();
+    return sent && sent->delivery.ticket <= ticket && any_alive();
 }
 
-void courier_await(unsigned patience_ms)
+void courier_await_relocking(unsigned patience_ms)
 {
-    uint64_t start = now_ms();
-    while (any_worth_awaiting(start, patience_ms) &&
-           unlock_and_wait(&delivered, start + patience_ms))
+    uint64_t start = now_ms(), ticket = tickets;
+    while (any_worth_awaiting(ticket, start, patience_ms) &&
+           wait_relocking(&delivered, start + patience_ms))
         ;
 }
 

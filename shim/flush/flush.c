@@ -1,9 +1,11 @@
-/* Every flush that the library inserts is made here. */
 #include "flush/flush.h"
 
-#include "base/log.h"
+#include "flush/counts.h"
 #include "flush/courier.h"
+#include "flush/late.h"
+#include "flush/release.h"
 #include "flush/timer.h"
+#include "log/log.h"
 #include "model/edges.h"
 #include "model/event.h"
 #include "model/gate.h"
@@ -14,7 +16,6 @@
 #define RETRIES_AT_ONCE 3
 #define RETRIES_BY_TIMER 100
 
-_Atomic uint64_t flush_count;
 static struct condition flush_ended;
 
 /* A blocked thread may hold the driver's lock on the queue, and on an in-order queue nothing can
@@ -30,25 +31,18 @@ static bool is_behind_wait(const struct queue *queue)
 /* Whatever ends a reason for FLUSH_NOT_YET also reviews the queue. */
 enum flush_plan flush_plan(const struct queue *queue)
 {
-    if (!demand_is_unmet(queue) || is_behind_wait(queue))
-        return FLUSH_NOT_YET;
-    enum flush_plan plan = queue->driver->operations.plan_flush(queue);
-    if (!queue->flushing.flushes_in_progress)
-        return plan;
-    /* One that was made late may be waiting for the gate, and does not cover newer commands. */
-    return plan == FLUSH_LATE && queue->demand.demanded > queue->flushing.inserted ? FLUSH_LATE
-                                                                                   : FLUSH_NOT_YET;
-}
-
-static cl_int pass_on_release_and_unlock(struct queue *queue, cl_command_queue handle)
-{
+    ASSERT_LOCKED();
     const struct operations *operations = &queue->driver->operations;
-    void *state = queue->driver_state;
-    queue->driver_state = NULL;
-    unlock();
-    if (operations->before_release)
-        operations->before_release(state);
-    return real.clReleaseCommandQueue(handle);
+    if (!demand_is_unmet(queue) || is_behind_wait(queue) || thread_detours & DETOUR_CLOSED)
+        return FLUSH_NOT_YET;
+    enum flush_plan plan = operations->plan_flush(queue);
+    if (!queue->demand.inserting)
+        return plan;
+
+    /* A flush in progress does not cover newer commands. A late one may be waiting for its gate. */
+    bool may_overlap = plan == FLUSH_LATE || (plan == FLUSH_HERE && operations->flushes_overlap &&
+                                              !thread_in_callback(thread_self));
+    return may_overlap && queue->demand.demanded > queue->demand.inserted ? plan : FLUSH_NOT_YET;
 }
 
 static void retry_later(struct queue *queue)
@@ -62,56 +56,55 @@ static void retry_later(struct queue *queue)
 
 static const char *cause_of(const struct queue *queue)
 {
-    const struct api_row *call = PEEK(thread_self->call);
     if (!thread_self->is_ours)
-        return call ? call->name : "an enqueue";
-    return queue->timing.demanded == queue->demand.demanded ? "the timer" : "another thread";
+        return PEEK(thread_self->call)->name;
+    return queue->guess.demanded == queue->demand.demanded ? "the timer" : "another thread";
 }
 
-static cl_int call_driver(cl_command_queue handle, struct submission *submission, unsigned id,
-                          const char *cause)
+cl_command_queue flush_begin_and_unlock(struct submission *submission, struct queue *queue)
+{
+    cl_command_queue handle = PEEK(queue->handle);
+    submission_begin(submission, queue);
+    submission_insert(submission);
+    unlock();
+    return handle;
+}
+
+void flush_end_relocking(struct submission *submission, bool flushed)
+{
+    submission_end(submission, flushed);
+    lock_notify(&flush_ended);
+    release_if_due_relocking(submission->queue);
+}
+
+void flush_relocking(struct queue *queue)
 {
     KEEP_ERRNO;
     NO_CANCELLATION;
+    struct thread *self = thread_self;
+    enum flush_reason reason = demand_is_unmet(queue) ? queue->demand.reason : FOR_PRECAUTION;
+    const char *cause = cause_of(queue);
+    unsigned id = queue->id;
+    queue->flushing.postponed = false;
+    if (queue->driver->operations.guesses == GUESS_ALWAYS)
+        queue->flushing.last_ms = now_ms();
+    self->flushing = queue;
+    struct submission submission;
+    cl_command_queue handle = flush_begin_and_unlock(&submission, queue);
+
+    flush_count(reason, id);
     log_trace("inserted clFlush(queue %u) for %s", id, cause);
-    cl_int error = submission->queue->driver->operations.flush(handle, submission);
+    cl_int error = queue->driver->operations.flush(handle, &submission);
     if (error != CL_SUCCESS)
         log_warn_once("an inserted clFlush(queue %u) failed with error %d", id, error);
-    return error;
-}
-
-void unlock_and_flush(struct queue *queue)
-{
-    struct flushing *flushing = &queue->flushing;
-    struct thread *self = thread_self;
-    cl_command_queue handle = PEEK(queue->handle);
-    struct submission submission;
-    submission_begin(&submission, queue);
-    POKE(flushing->inserted, submission.pos);
-    flushing->flushes_in_progress++;
-    flushing->postponed = false;
-    self->flushing = queue;
-    POKE(flush_count, PEEK(flush_count) + 1);
-    unsigned id = queue->id;
-    const char *cause = cause_of(queue);
-    unlock();
-
-    cl_int error = call_driver(handle, &submission, id, cause);
 
     lock();
     self->flushing = NULL;
-    flushing->flushes_in_progress--;
     if (error == CL_SUCCESS)
-        flushing->failures = 0;
+        queue->flushing.failures = 0;
     else
         retry_later(queue);
-    lock_notify(&flush_ended);
-    if (flushing->release_owed && !flushing->flushes_in_progress) {
-        flushing->release_owed = NULL;
-        pass_on_release_and_unlock(queue, handle);
-        lock();
-    }
-    submission_end(&submission, error == CL_SUCCESS);
+    flush_end_relocking(&submission, error == CL_SUCCESS);
 }
 
 /* A flush that waits for its commands would wait for ever for an unflushed input. So that goes
@@ -129,16 +122,16 @@ static bool yields_to_input(struct queue *queue)
 /* Takes the queue off the due list, if the plan allows, and does all but flush it. */
 static void dispatch(struct queue *queue, enum flush_plan plan)
 {
-    if (plan == FLUSH_NOT_BY_YOU)
+    if (plan == FLUSH_LEAVE_DUE)
         return;
-    demand_undue(queue);
+    demand_leave_due(queue);
     queue->flushing.postponed = false;
     if (plan == FLUSH_NEEDLESS)
         demand_waive(queue);
     else if (plan == FLUSH_ELSEWHERE)
         courier_send(queue, false);
     else if (plan == FLUSH_LATE)
-        timer_flush_late(queue);
+        late_add(queue);
 }
 
 void flush_hand_over_due(void)
@@ -165,30 +158,43 @@ static void notice_out_of_memory(void)
     warning.run = say_out_of_memory;
     lock_defer(&warning);
     for (struct queue *queue = NULL; (queue = queue_next(queue));) {
-        queue_leave_fast_path(queue);
+        queue->needs_care = true;
         demand_queue(queue, queue->count.enqueued);
     }
 }
 
 /* The program's calls keep their order with our flushes, unless one of those waits. With no thread
  * to be had, this one takes the risk, as it would with no cure at all. */
-static void unlock_and_await_couriers(void)
+static void await_couriers_relocking(void)
 {
-    courier_await(thread_self->in_callback ? 0 : HAND_OVER_MS);
+    courier_await_relocking(thread_in_callback(thread_self) ? 0 : HAND_OVER_MS);
     for (struct queue *queue; (queue = courier_take_back());) {
         enum flush_plan plan = flush_plan(queue);
         if (plan == FLUSH_HERE || plan == FLUSH_ELSEWHERE)
-            unlock_and_flush(queue);
+            flush_relocking(queue);
     }
 }
 
-static void unlock_and_flush_due(void)
+/* Other threads may go on demanding a queue while we flush it. One call makes that flush once, and
+ * leaves the next to a courier, where the driver lets one come. */
+static enum flush_plan plan_in_round(const struct queue *queue, uint64_t round)
 {
+    enum flush_plan plan = flush_plan(queue);
+    const struct operations *operations = &queue->driver->operations;
+    bool is_for_others = queue->flushing.round == round && !queue->flushing.failures &&
+                         !operations->flushes_overlap && !operations->takes_turns;
+    return plan == FLUSH_HERE && is_for_others ? FLUSH_ELSEWHERE : plan;
+}
+
+static void flush_due_relocking(void)
+{
+    static uint64_t rounds;
+    uint64_t round = ++rounds;
     notice_out_of_memory();
     while (demand_due) {
         bool handed_over = false;
         for (struct queue *queue = demand_due, *next; queue; queue = next) {
-            enum flush_plan plan = flush_plan(queue);
+            enum flush_plan plan = plan_in_round(queue, round);
             if (plan == FLUSH_ELSEWHERE && yields_to_input(queue)) {
                 next = demand_due;
                 continue;
@@ -197,98 +203,79 @@ static void unlock_and_flush_due(void)
             dispatch(queue, plan);
             handed_over |= plan == FLUSH_ELSEWHERE;
             if (plan == FLUSH_HERE) {
-                unlock_and_flush(queue);
+                queue->flushing.round = round;
+                flush_relocking(queue);
                 next = demand_due;
             }
         }
         if (!handed_over)
             break;
-        unlock_and_await_couriers();
+        await_couriers_relocking();
     }
 }
 
 void flush_due_and_unlock(void)
 {
-    unlock_and_flush_due();
+    flush_due_relocking();
     unlock();
 }
 
-static bool is_flushed_by_others(const struct queue *queue)
+/* A courier that takes turns is waiting for the caller's call to end. */
+void flush_await_relocking(struct queue *queue)
 {
-    unsigned own = 0;
-    for (const struct thread *thread = thread_self; thread; thread = thread->outer)
-        own += thread->flushing == queue;
-    return queue->flushing.flushes_in_progress > own;
-}
-
-static void unlock_and_await(struct queue *queue)
-{
-    if (!is_flushed_by_others(queue))
+    if (!queue->demand.inserting ||
+        (thread_detours & DETOUR_TURNS && queue->driver->operations.takes_turns))
         return;
     uint64_t deadline = now_ms() + AWAIT_MS;
-    while (is_flushed_by_others(queue) && unlock_and_wait(&flush_ended, deadline))
+    while (queue->demand.inserting > thread_flushes(queue) &&
+           wait_relocking(&flush_ended, deadline))
         ;
-}
-
-void flush_await(struct queue *queue)
-{
-    lock();
-    unlock_and_await(queue);
-    unlock();
 }
 
 /* This does not wait for a thread that is blocked in the queue: if that one holds the driver's
  * lock, the enqueue that comes next would stop at it too. */
-static void unlock_and_flush_before_gate(struct queue *queue)
+static void flush_ungated_relocking(struct queue *queue)
 {
+    bool in_callback = thread_in_callback(thread_self);
     if (queue->count.enqueued > queue->demand.flushed) {
         demand_inputs(queue);
-        unlock_and_flush_due();
+        flush_due_relocking();
     }
     if (queue->handle && queue->count.enqueued > queue->demand.flushed) {
         enum flush_plan plan = queue->driver->operations.plan_flush(queue);
         if (plan == FLUSH_HERE) {
-            unlock_and_flush(queue);
-        } else if (plan == FLUSH_ELSEWHERE && !thread_self->in_callback) {
+            flush_relocking(queue);
+        } else if (plan == FLUSH_ELSEWHERE && !in_callback) {
             demand_queue(queue, queue->count.enqueued);
-            unlock_and_flush_due();
+            flush_due_relocking();
         }
     }
     /* A flush that is on its way must not meet the gated command, which it might wait for. */
-    if (!queue->gate.sent && !thread_self->in_callback)
-        unlock_and_await(queue);
+    if (!queue->gate.sent && !in_callback)
+        flush_await_relocking(queue);
 }
 
-void flush_before_gate_and_unlock(struct queue *queue)
+void flush_before_gate_relocking(struct queue *queue)
 {
     const struct operations *operations = &queue->driver->operations;
     cl_command_queue handle = queue->handle;
-    if (options.inserts && !operations->before_gate)
-        unlock_and_flush_before_gate(queue);
+    if (operations->guesses != GUESS_NEVER && !operations->before_gate)
+        flush_ungated_relocking(queue);
     gate_send(queue);
-    unlock();
-    if (operations->before_gate && handle)
+    if (operations->before_gate && handle) {
+        unlock();
         operations->before_gate(queue, handle);
+        lock();
+    }
 }
 
-cl_int flush_release(struct queue *queue, cl_command_queue handle)
-{
-    lock();
-    unlock_and_await(queue);
-    if (!queue->flushing.flushes_in_progress)
-        return pass_on_release_and_unlock(queue, handle);
-    queue->flushing.release_owed = handle;
-    unlock();
-    return CL_SUCCESS;
-}
-
-void flush_blindly(cl_command_queue handle)
+void flush_blindly(struct library *library, cl_command_queue handle)
 {
     KEEP_ERRNO;
-    const struct driver *driver = driver_of_queue(handle);
+    const struct driver *driver = driver_of_queue(library, handle);
     if (driver && driver->operations.may_flush_blindly()) {
-        flush_count++;
-        real.clFlush(handle);
+        flush_count(FOR_PRECAUTION, 0);
+        driver->api->clFlush(handle);
     }
 }
 
@@ -296,17 +283,4 @@ void flush_everything_again(void)
 {
     for (struct queue *queue = NULL; (queue = queue_next(queue));)
         demand_unflush(queue, 0);
-}
-
-/* The other threads are gone, and their flushes will never end. */
-void flush_after_fork(void)
-{
-    flush_count = 0;
-    for (struct queue *queue = NULL; (queue = queue_next(queue));) {
-        while (is_flushed_by_others(queue))
-            queue->flushing.flushes_in_progress--;
-        queue->driver_state = NULL; /* its markers are the parent's */
-    }
-    courier_after_fork();
-    timer_after_fork();
 }

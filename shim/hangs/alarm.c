@@ -2,8 +2,8 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "base/lock.h"
 #include "hangs/hang.h"
+#include "os/lock.h"
 
 /* After the first few reports, only a stall twice as long as any that has ended gets one. */
 #define FREE_REPORTS 3
@@ -118,7 +118,7 @@ static void withdraw(struct job *job)
     struct withdrawal *withdrawal = (struct withdrawal *)job;
     uint64_t deadline = now_ms() + AWAIT_MS;
     lock();
-    while (printing && unlock_and_wait(&printed, deadline)) /* so that the report comes first */
+    while (printing && wait_relocking(&printed, deadline)) /* so that the report comes first */
         ;
     unlock();
     hang_print_withdrawal(withdrawal->call, withdrawal->thread, withdrawal->waited_ms);

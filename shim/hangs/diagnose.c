@@ -4,11 +4,11 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "base/memory.h"
 #include "hangs/search.h"
 #include "hangs/watch.h"
 #include "model/demand.h"
 #include "model/gate.h"
+#include "os/memory.h"
 
 #define MAX_USER_EVENTS 32 /* in one chain */
 #define BACKLOG 1000       /* launches */
@@ -48,23 +48,25 @@ static bool blame_fork(struct diagnosis *found)
 
 static void name_callback(struct diagnosis *found, struct callback *callback)
 {
-    const struct thread *runner = callback->runner;
-    bool blocks =
-        runner == found->stall.record ? found->stall.kind != STALL_CALLBACK : runner->wait.waiting;
+    const struct thread *runner = callback->runner, *calls = callback_calls(callback);
+    bool blocks = calls && (calls == found->stall.record ? found->stall.kind != STALL_CALLBACK
+                                                         : calls->wait.waiting);
     found->verdict = blocks ? HANG_BLOCKS_IN_CALLBACK : HANG_CALLBACK_RUNNING;
     found->callback.site = callback->site;
     found->callback.thread = runner->id;
-    found->callback.call = PEEK(runner->call);
-    callback->stopwatch.reported = true;
+    found->callback.call = calls ? PEEK(calls->call) : NULL;
+    callback_notes(callback)->stopwatch.reported = true;
 }
 
 static bool blame_own_callback(struct diagnosis *found)
 {
     const struct thread *record = found->stall.record;
-    if (!record || !record->callback)
-        return false;
-    name_callback(found, record->callback);
-    return true;
+    struct callback *callback = found->stall.callback;
+    if (!callback && record)
+        callback = callback_calling(record);
+    if (callback)
+        name_callback(found, callback);
+    return callback;
 }
 
 /* A build is left out, since it needs no other reason to be slow. */
@@ -76,8 +78,8 @@ static bool names_no_queue(const struct stall *stall)
 /* Whether it has been running for at least half the limit, where the stall could be affected. */
 static bool could_hold_up(const struct callback *callback, const struct stall *stall)
 {
-    if (!callback->runner || callback->inherited || !callback->stopwatch.running ||
-        2 * (watch_now() - callback->stopwatch.since_ms) < alarm_limit_ms())
+    if (!callback->runner || callback->inherited || !callback_notes(callback)->seen_running ||
+        2 * (watch_now() - callback_notes(callback)->stopwatch.since_ms) < alarm_limit_ms())
         return false;
     /* A destructor runs where its object's last command ends, and we do not know which that is. */
     bool related = callback->runner->id == stall->thread || names_no_queue(stall) ||

@@ -8,7 +8,7 @@
 /* Counts a poll. Returns how long the streak has lasted if it is time for a report, or else 0. */
 static uint64_t outlasts(struct streak *streak, const struct thread *self, uint64_t now)
 {
-    if (!streak->count || (streak->since_ms < self->progress_ms && !streak->reported))
+    if (!streak->count || (streak->since_ms < thread_notes(self)->progress_ms && !streak->reported))
         *streak = (struct streak){.since_ms = now};
     if (streak->count < MIN_POLLS)
         streak->count++;
@@ -25,65 +25,39 @@ static void end_streak(struct streak *streak, const struct thread *self, const s
     *streak = (struct streak){0};
 }
 
-/* An event's record keeps its streak in parts, so that a new event has little to clear. */
-static struct streak streak_of(const struct event *event)
+void watch_poll(struct thread *self, struct event *event, const struct command *call, cl_int status,
+                bool is_news)
 {
-    return (struct streak){event->usage.polls, event->usage.reported, event->polled_ms};
-}
-
-static void keep_streak(struct event *event, struct streak streak)
-{
-    event->usage.polls = (uint8_t)streak.count;
-    event->usage.reported = streak.reported;
-    event->polled_ms = streak.since_ms;
-}
-
-static uint64_t poll_event(struct thread *self, struct event *event, uint64_t now)
-{
-    struct streak streak = streak_of(event);
-    uint64_t waited = outlasts(&streak, self, now);
-    keep_streak(event, streak);
-    return waited;
-}
-
-static void first_seen_ended(struct thread *self, struct event *event, const struct command *call)
-{
-    struct streak streak = streak_of(event);
-    end_streak(&streak, self, call);
-    keep_streak(event, streak);
-    end_streak(&self->fresh_polls, self, call);
-    event->usage.seen_ended = true;
-    self->progress++;
-}
-
-void watch_poll(struct thread *self, struct event *event, const struct command *call, cl_int status)
-{
+    struct thread_notes *notes = thread_notes(self);
     bool ended = status <= CL_COMPLETE;
-    if (status != CL_COMPLETE || !self->same_object)
-        end_streak(&self->ended_polls, self, call);
-    if (ended && !event->usage.seen_ended) {
-        first_seen_ended(self, event, call);
+    bool same_event = notes->last_polled == event && notes->last_poll_call + 1 == self->calls;
+    notes->last_polled = event;
+    notes->last_poll_call = self->calls;
+    if (status != CL_COMPLETE || !same_event)
+        end_streak(&notes->ended_polls, self, call);
+    if (is_news) {
+        end_streak(streak_of(event), self, call);
+        end_streak(&notes->fresh_polls, self, call);
         return;
     }
-    if (!options.hang_after_ms || (status == CL_COMPLETE && !self->same_object))
+    if (!options.hang_after_ms || (status == CL_COMPLETE && !same_event))
         return;
 
-    uint64_t now = watch_now(), waited;
-    if (self->progress != self->progress_timed) {
-        self->progress_timed = self->progress;
-        self->progress_ms = now;
+    uint64_t now = watch_now();
+    if (self->progress != notes->progress_timed) {
+        notes->progress_timed = self->progress;
+        notes->progress_ms = now;
     }
-    bool fresh = !ended && !event->usage.polls && event->need.command.call->kind == KIND_MARKER;
-    if (status == CL_COMPLETE)
-        waited = outlasts(&self->ended_polls, self, now);
-    else
-        waited = poll_event(self, event, now);
+    bool fresh =
+        !ended && !streak_of(event)->count && event->need.command.call->kind == KIND_MARKER;
+    uint64_t waited =
+        outlasts(status == CL_COMPLETE ? &notes->ended_polls : streak_of(event), self, now);
     if (fresh)
-        waited = outlasts(&self->fresh_polls, self, now);
+        waited = outlasts(&notes->fresh_polls, self, now);
     if (waited)
         alarm_raise(&(struct stall){
             STALL_POLL, *call, self->id, waited,
-            .anchor = options.audits ? (struct anchor){0} : thread_anchor(self, call->site),
-            .status = status, .ended = ended, .only_polls = self->same_object,
-            .fresh_markers = fresh, .record = self, .needs = &event->need, .count = 1});
+            .anchor = call->site == self->caller ? thread_anchor(self) : (struct anchor){0},
+            .status = status, .ended = ended, .only_polls = same_event, .fresh_markers = fresh,
+            .record = self, .needs = &event->need, .count = 1});
 }

@@ -168,8 +168,8 @@ static void add_launches(struct diagnosis *found, const struct need *need)
     const struct queue *queue = need->queue;
     uint64_t after = queue->demand.finished_launches, until = need->launches;
     uint64_t total = until > after ? until - after : 0, listed = 0;
-    for (const struct run *run;
-         after < until && (run = next_run(&queue->launches, after, until));) {
+    for (const struct run *run; after < until && launches_of(queue) &&
+                                (run = next_run(launches_of(queue), after, until));) {
         uint64_t first = run->first, last = run->last;
         if (first > after)
             after = first - 1;

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/lock.h"
 #include "hangs/search.h"
 #include "hangs/watch.h"
 #include "model/gate.h"
+#include "os/lock.h"
 
 #define MAX_ROWS 100 /* of each part */
 
@@ -42,13 +42,14 @@ static void add_thread(struct snapshot *snapshot, const struct thread *thread)
 {
     const struct queue *queue = queue_lookup((cl_command_queue)PEEK(thread->object));
     const void *caller = PEEK(thread->caller);
-    struct row row = {
-        .id = (unsigned)thread->id, .call = PEEK(thread->call), .in_callback = thread->in_callback};
+    struct row row = {.id = (unsigned)thread->id,
+                      .call = PEEK(thread->call),
+                      .in_callback = thread_in_callback(thread)};
     if (row.call) {
         row.queue = queue ? queue->id : 0;
         row.site = thread->wait.waiting ? thread->wait.site : caller;
-        row.anchor = row.site == caller ? thread_anchor(thread, caller) : (struct anchor){0};
-        row.ms = age(&thread->stopwatch);
+        row.anchor = row.site == caller ? thread_anchor(thread) : (struct anchor){0};
+        row.ms = age(&thread_notes(thread)->stopwatch);
     }
     add(snapshot, THREADS, row);
 }
@@ -170,7 +171,7 @@ void state_dump(void)
     if (!snapshot)
         return;
     for (const struct thread *thread = threads; thread; thread = thread->next)
-        if (!thread->is_ours)
+        if (!thread->is_ours && (thread->calls || thread->callback))
             add_thread(snapshot, thread);
     for (struct queue *queue = NULL; (queue = queue_next(queue));)
         add_queue(snapshot, queue);
@@ -188,7 +189,7 @@ void state_dump(void)
                          .queue = need->queue ? need->queue->id : 0,
                          .user_event = need->user ? need->user->id : 0,
                          .site = callback->site,
-                         .ms = age(&callback->stopwatch)});
+                         .ms = age(&callback_notes(callback)->stopwatch)});
     }
     snapshot->job.run = print;
     lock_defer(&snapshot->job);

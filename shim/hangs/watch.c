@@ -1,10 +1,10 @@
 /* A thread samples what the others are doing. They pay a few stores a call, and read no clock. */
 #include "hangs/watch.h"
 
-#include "base/worker.h"
 #include "hangs/hang.h"
 #include "model/demand.h"
 #include "model/gate.h"
+#include "os/worker.h"
 
 #define LAST_LOOK_MS 50
 
@@ -53,25 +53,27 @@ static void mute_pending_callbacks(bool mute)
 {
     progress_ms = watch_now();
     for (struct callback *callback = callbacks; callback; callback = callback->next)
-        if (!callback->runner && !callback->announced)
-            callback->stopwatch.reported = mute;
+        if (!callback->runner && !callback_notes(callback)->announced)
+            callback_notes(callback)->stopwatch.reported = mute;
 }
 
 static void end_call(struct thread *thread)
 {
-    struct stopwatch *stopwatch = &thread->stopwatch;
+    struct stopwatch *stopwatch = &thread_notes(thread)->stopwatch;
     if (stopwatch->reported)
         mute_pending_callbacks(false);
     if (stopwatch->running)
-        alarm_ended(thread->timed_call, thread->id, watch_now() - stopwatch->since_ms,
+        alarm_ended(thread_notes(thread)->timed_call, thread->id, watch_now() - stopwatch->since_ms,
                     stopwatch->reported);
     *stopwatch = (struct stopwatch){0};
-    POKE(thread->reported, false);
+    POKE(thread->wants_return, false);
 }
 
-void watch_withdraw(struct thread *self)
+static void call_ends(struct thread *self)
 {
+    lock();
     end_call(self);
+    unlock();
 }
 
 static void raise_alarm(const struct stall *stall)
@@ -93,7 +95,7 @@ static void report_call(struct thread *thread, const struct api_row *call, uint6
                           .needs = wait->needs,
                           .count = wait->count};
     if (stall.call.site == caller)
-        stall.anchor = thread_anchor(thread, caller);
+        stall.anchor = thread_anchor(thread);
     struct queue *queue =
         thread->flushing ? thread->flushing : queue_lookup((cl_command_queue)PEEK(thread->object));
     struct need whole;
@@ -104,8 +106,8 @@ static void report_call(struct thread *thread, const struct api_row *call, uint6
         stall.needs = &whole;
         stall.count = 1;
     }
-    thread->stopwatch.reported = true;
-    POKE(thread->reported, true);
+    thread_notes(thread)->stopwatch.reported = true;
+    POKE(thread->wants_return, true);
     raise_alarm(&stall);
 }
 
@@ -128,34 +130,38 @@ struct survey {
 
 static void visit_thread(struct thread *thread, uint64_t now, struct survey *survey)
 {
-    bool same_call = atomic_exchange(&thread->sampled, true);
+    unsigned calls = PEEK(thread->calls);
+    bool same_call = calls == thread_notes(thread)->calls_sampled;
+    thread_notes(thread)->calls_sampled = calls;
     const struct api_row *call = PEEK(thread->call);
     if (!same_call || !call)
         end_call(thread);
     survey->busy |= !same_call || (call && !thread->is_ours);
     if (!call)
         return;
-    thread->timed_call = call;
-    uint64_t waited = elapsed(&thread->stopwatch, now), limit = alarm_limit_ms();
-    if (thread->stopwatch.reported || !options.hang_after_ms || !deserves_report(thread))
+    thread_notes(thread)->timed_call = call;
+    uint64_t waited = elapsed(&thread_notes(thread)->stopwatch, now), limit = alarm_limit_ms();
+    if (thread_notes(thread)->stopwatch.reported || !options.hang_after_ms ||
+        !deserves_report(thread))
         return;
     if (alarm_weigh(call, waited) >= limit)
         report_call(thread, call, waited);
     else
         survey->pressed |= waited > 0;
-    survey->busy |= !thread->stopwatch.reported;
+    survey->busy |= !thread_notes(thread)->stopwatch.reported;
 }
 
 static void report_callback(struct callback *callback, uint64_t waited)
 {
     const struct thread *runner = callback->runner;
-    callback->stopwatch.reported = callback->announced = true;
-    callback->announced_since_ms = callback->stopwatch.since_ms;
+    callback_notes(callback)->stopwatch.reported = callback_notes(callback)->announced = true;
+    callback_notes(callback)->announced_since_ms = callback_notes(callback)->stopwatch.since_ms;
     raise_alarm(&(struct stall){.kind = runner ? STALL_CALLBACK : STALL_PENDING,
                                 .call = callback_origin(callback),
                                 .thread = runner ? runner->id : callback->setter_id,
                                 .waited_ms = waited,
-                                .record = runner,
+                                .record = runner ? callback_calls(callback) : NULL,
+                                .callback = runner ? callback : NULL,
                                 .needs = &callback->need,
                                 .count = callback_has_need(callback)});
 }
@@ -166,8 +172,9 @@ static bool is_overdue(const struct callback *callback, uint64_t waited, uint64_
                        const struct survey *survey)
 {
     uint64_t limit = alarm_limit_ms();
+    const struct thread *calls = callback->runner ? callback_calls(callback) : NULL;
     if (callback->runner)
-        return !PEEK(callback->runner->reported) && waited / (survey->pressed ? 2 : 1) >= limit;
+        return !(calls && PEEK(calls->wants_return)) && waited / (survey->pressed ? 2 : 1) >= limit;
     /* A callback may be pending for as long as it likes while other work completes. */
     return !survey->pressed && waited >= limit && now - progress_ms >= limit;
 }
@@ -175,8 +182,13 @@ static bool is_overdue(const struct callback *callback, uint64_t waited, uint64_
 static void visit_callbacks(uint64_t now, struct survey *survey)
 {
     for (struct callback *callback = callbacks; callback; callback = callback->next) {
-        uint64_t waited = elapsed(&callback->stopwatch, now);
-        if (callback->stopwatch.reported || callback->inherited)
+        struct callback_notes *notes = callback_notes(callback);
+        if (callback->runner && !notes->seen_running) {
+            notes->seen_running = true;
+            notes->stopwatch = (struct stopwatch){0};
+        }
+        uint64_t waited = elapsed(&callback_notes(callback)->stopwatch, now);
+        if (callback_notes(callback)->stopwatch.reported || callback->inherited)
             continue;
         if (is_overdue(callback, waited, now, survey))
             report_callback(callback, waited);
@@ -186,24 +198,19 @@ static void visit_callbacks(uint64_t now, struct survey *survey)
 
 static void withdraw_callback(struct callback *callback)
 {
-    if (!callback->announced)
+    if (!callback_notes(callback)->announced)
         return;
-    callback->announced = false;
+    callback_notes(callback)->announced = false;
     mute_pending_callbacks(false);
     alarm_ended(callback_origin(callback).call, callback->setter_id,
-                watch_now() - callback->announced_since_ms, true);
+                watch_now() - callback_notes(callback)->announced_since_ms, true);
 }
 
-/* Once the callback has woken the program, that may exit before we say anything more. */
-void watch_callback_came(struct callback *callback)
-{
-    withdraw_callback(callback);
-}
-
-void watch_callback_done(struct callback *callback)
+static void callback_ends(struct callback *callback)
 {
     callback_returned = true;
-    withdraw_callback(callback);
+    if (PEEK(callback_notes(callback)->announced))
+        withdraw_callback(callback);
 }
 
 static void notice_progress(uint64_t now, struct survey *survey)
@@ -212,8 +219,8 @@ static void notice_progress(uint64_t now, struct survey *survey)
     bool progressed = callback_returned || completions_seen != demand_completions;
     for (struct thread *thread = threads; thread; thread = thread->next) {
         queries += thread->queries;
-        progressed |= thread->progress != thread->progress_sampled;
-        thread->progress_sampled = thread->progress;
+        progressed |= thread->progress != thread_notes(thread)->progress_sampled;
+        thread_notes(thread)->progress_sampled = thread->progress;
     }
     if (progressed)
         progress_ms = now;
@@ -236,36 +243,69 @@ static unsigned tick(UNUSED struct worker *worker)
         state_dump();
 
     if (survey.busy && !threads_have_ended()) {
-        thread_detours &= ~(unsigned)DETOUR_DOZING;
+        thread_detours &= ~(unsigned)DETOUR_WATCH_DOZES;
         return (unsigned)nap_ms();
     }
     /* A call may have passed the test just before the flag went up, so there is one more look. */
-    if (!(atomic_fetch_or(&thread_detours, DETOUR_DOZING) & DETOUR_DOZING))
+    if (!(atomic_fetch_or(&thread_detours, DETOUR_WATCH_DOZES) & DETOUR_WATCH_DOZES))
         return LAST_LOOK_MS;
     wind_clock(options.hang_after_ms / 8); /* so that a slow polling loop is still timed */
     return 0;
 }
 
-void watch_wake(void)
+/* The watch dozes while no thread uses OpenCL. */
+static void wake(void)
 {
-    if (atomic_fetch_and(&thread_detours, ~(unsigned)DETOUR_DOZING) & DETOUR_DOZING) {
+    lock();
+    if (atomic_fetch_and(&thread_detours, ~(unsigned)DETOUR_WATCH_DOZES) & DETOUR_WATCH_DOZES) {
         wind_clock(2 * nap_ms());
         worker_wake(&watch);
     }
+    unlock();
 }
 
-void watch_start(void)
+/* A process that only lists platforms and devices gets no thread, unless its user wants detail. */
+static void call_begins(UNUSED struct thread *self, const struct api_row *call)
 {
-    if (options.hang_after_ms || options.dump_signal)
-        thread_detours |= DETOUR_DOZING;
-    dump_signal_claim();
+    bool matters = call->kind != KIND_LISTING || options.log >= LOG_INFO || options.dump_signal;
+    if (matters && PEEK(thread_detours) & DETOUR_WATCH_DOZES)
+        wake();
 }
 
-void watch_after_fork(void)
+/* Once the callback has woken the program, that may exit before we say anything more. */
+static void callback_begins(struct callback *callback)
+{
+    if (PEEK(thread_detours) & DETOUR_WATCH_DOZES)
+        wake();
+    if (PEEK(callback_notes(callback)->announced)) {
+        lock();
+        withdraw_callback(callback);
+        unlock();
+    }
+}
+
+static void forked(void)
 {
     worker_after_fork(&watch);
     alarm_after_fork();
     hang_diagnose_after_fork();
-    if (options.hang_after_ms || options.dump_signal)
-        thread_detours |= DETOUR_DOZING;
+    thread_detours |= DETOUR_WATCH_DOZES;
+}
+
+void hangs_start(void)
+{
+    if (!options.hang_after_ms && !options.dump_signal)
+        return;
+    observer_add(&(struct observer){
+        .forked = forked,
+        .call_begins = call_begins,
+        .call_ends = call_ends,
+        .queue_created = launches_open,
+        .launched = launches_add,
+        .queried = watch_poll,
+        .callback_begins = callback_begins,
+        .callback_ends = callback_ends,
+    });
+    thread_detours |= DETOUR_WATCH_DOZES;
+    dump_signal_claim();
 }

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/base.h"
+#include "os/base.h"
 
 /* A buffer's handle would make every launch look new, and is of no use to the checker. Handles are
  * addresses, and an integer that happens to be one is merely left unknown. */

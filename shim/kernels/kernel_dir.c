@@ -5,23 +5,29 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/log.h"
-#include "base/table.h"
 #include "kernels/kernels.h"
-#include "loader/real.h"
+#include "log/log.h"
+#include "model/thread.h"
+#include "os/table.h"
 
 #define NO_SOURCE "This program was built from a binary or SPIR-V, so it has no source to check.\n"
+
+cl_int kernels_ask_program(cl_program program, QUERY_PARAMS)
+{
+    const union api *api = &thread_library(thread_self)->api;
+    return api->clGetProgramInfo ? api->clGetProgramInfo(program, QUERY_ARGS) : CL_INVALID_PROGRAM;
+}
 
 /* NULL when memory has run out or the handle is invalid; empty for a program without source. */
 static char *source_of(cl_program program)
 {
     size_t size = 0;
     if (!program ||
-        real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size) == CL_INVALID_PROGRAM)
+        kernels_ask_program(program, CL_PROGRAM_SOURCE, 0, NULL, &size) == CL_INVALID_PROGRAM)
         return NULL;
     char *source = calloc(size + 1, 1);
     if (source && size)
-        real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL);
+        kernels_ask_program(program, CL_PROGRAM_SOURCE, size, source, NULL);
     return source;
 }
 

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "base/lock.h"
-#include "base/table.h"
+#include "os/lock.h"
+#include "os/table.h"
 
 /* A note stays until the driver reuses its handle, or until it is the oldest of this many. */
 #define MAX_NOTES 8192
@@ -101,4 +101,27 @@ void kernels_get_arguments(cl_kernel kernel, struct arguments *arguments)
 const void *kernels_binary_key(const unsigned char *binary, size_t size)
 {
     return (const void *)(uintptr_t)(hash_bytes(HASH_START, binary, size) | 1);
+}
+
+/* The latest kernels. One that another has displaced only makes for shorter runs. */
+static struct tagged {
+    _Atomic(cl_kernel) kernel;
+    _Atomic uintptr_t tag;
+} tagged[256];
+
+static struct tagged *slot_of(cl_kernel kernel)
+{
+    return &tagged[hash_pointers(&kernel, sizeof kernel) % COUNT(tagged)];
+}
+
+void kernels_tag(cl_kernel kernel, uintptr_t tag)
+{
+    POKE(slot_of(kernel)->kernel, kernel);
+    POKE(slot_of(kernel)->tag, tag);
+}
+
+uintptr_t kernels_tag_of(cl_kernel kernel)
+{
+    const struct tagged *slot = slot_of(kernel);
+    return PEEK(slot->kernel) == kernel ? PEEK(slot->tag) : (uintptr_t)kernel;
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/log.h"
+#include "log/log.h"
 
 static void put_sizes(FILE *out, const char *field, const uint64_t *sizes, uint64_t dims)
 {

@@ -6,10 +6,10 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "base/lock.h"
-#include "base/log.h"
-#include "base/table.h"
 #include "kernels/launch_file.h"
+#include "log/log.h"
+#include "os/lock.h"
+#include "os/table.h"
 
 /* Of one kernel's records. New sizes get more room, so that an argument that counts time steps does
  * not crowd out the one launch of another size. */
@@ -186,14 +186,14 @@ static bool can_record(const struct kernel_info *kernel)
            (kernel->saved.kind == SAVED_SOURCE || kernel->saved.kind == SAVED_IN_PARTS);
 }
 
-void kernel_launching(cl_kernel handle, const struct range *range)
+void kernel_launching(const struct launch *made)
 {
     KEEP_ERRNO;
-    struct kernel_info kernel = kernels_recall(handle);
+    struct kernel_info kernel = kernels_recall(made->kernel);
     struct launch_record launch;
-    if (!can_record(&kernel) || !read_sizes(&launch.sizes, range))
+    if (!can_record(&kernel) || !read_sizes(&launch.sizes, &made->range))
         return;
-    kernels_get_arguments(handle, &launch.arguments);
+    kernels_get_arguments(made->kernel, &launch.arguments);
     uint64_t key = hash_text(HASH_START ^ kernel.saved.id, kernel.name);
     if (!record_exactly(key, &kernel, &launch))
         record_merged(key, &kernel, &launch);

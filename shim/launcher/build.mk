@@ -1,9 +1,8 @@
 # The launcher shares the library's option table, log and parser of suppression files.
 LAUNCHER_OWN := $(patsubst %.c,$(BUILD)/%.o,$(wildcard shim/launcher/*.c))
-LAUNCHER_SHARED := base/variables base/options base/log base/stderr base/message findings/suppress
+LAUNCHER_SHARED := log/variables log/options log/log log/stderr log/message findings/suppress
 
 $(BUILD)/shim/launcher/command.o: Makefile
-$(BUILD)/shim/launcher/%.o tidy/shim/launcher/%: SHIM_CPPFLAGS += -DVERSION='"$(VERSION)"'
 
 # The caller's LD_PRELOAD is meant for the program. In the launcher it could print or fail, so the
 # launcher is static, except where there is no static libc or CFLAGS asks for a sanitizer.

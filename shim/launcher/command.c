@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/variables.h"
 #include "launcher.h"
+#include "log/variables.h"
 
 static const char usage[] =
     "Usage: clautoflush [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
@@ -13,12 +13,17 @@ static const char usage[] =
     "\n"
     "  --mode=MODE          fix (default); check: report, insert nothing;\n"
     "                       eager: flush after every enqueue;\n"
+    "                       serial: wait after each launch, to see which one hangs;\n"
     "                       off: pass every call straight to the driver\n"
-    "  --delay-ms=N         flush work left unflushed for N ms (default 10; 0: never)\n"
+    "  --delay-ms=N         flush work left unflushed for N ms (0: never); by\n"
+    "                       default 700, and 10 once the program relies on it\n"
+    "  --flush-every=N      flush a queue that holds N unflushed commands\n"
+    "  --rules=NAME         use these rules, whatever the driver is called\n"
     "  --grace-ms=N         in check mode, wait N ms for the program's own flush\n"
     "                       before judging (default 1000)\n"
     "  --log=LEVEL          quiet; warn (default): own trouble and hang reports;\n"
-    "                       info: each missing flush, and a summary; trace: every call\n"
+    "                       notice: also that it is active, and its first cure;\n"
+    "                       info: each missing flush, and a summary; trace: the calls\n"
     "  -q, -v               --log=quiet, --log=info\n"
     "  --log-file=PATH      append to PATH instead of stderr; %p is the process id,\n"
     "                       and %q{VAR} is the value of a variable\n"

@@ -2,7 +2,7 @@
 #ifndef CLAUTOFLUSH_LAUNCHER_H
 #define CLAUTOFLUSH_LAUNCHER_H
 
-#include "base/base.h"
+#include "os/base.h"
 
 /* Its own exit statuses, which are those of env(1). */
 enum { LAUNCHER_FAILED = 125, CANNOT_RUN = 126, NOT_FOUND = 127 };

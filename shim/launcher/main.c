@@ -22,6 +22,7 @@ static void execute_by_shell(char **program)
 
 void execute(char **program)
 {
+    set_variable(LAUNCHED_VARIABLE, formatted("%d", getpid()));
     execvp(*program, program);
     int error = errno;
     if (error == ENOEXEC)

@@ -11,8 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/options.h"
 #include "launcher.h"
+#include "log/options.h"
 
 #define WITNESS_PATIENCE_S 2
 

@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/table.h"
 #include "findings/tally.h"
 #include "launcher.h"
+#include "os/table.h"
 
 /* What the run has to say about one fingerprint. The texts are those of the first process. */
 struct entry {

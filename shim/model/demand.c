@@ -1,31 +1,37 @@
 #include "model/demand.h"
 
+#include "log/options.h"
 #include "model/edges.h"
 #include "model/gate.h"
+#include "model/thread.h"
 
 struct queue *demand_due, *demand_active;
 uint64_t demand_completions;
 
 void demand_review(struct queue *queue)
 {
+    ASSERT_LOCKED();
     if (demand_is_unmet(queue) && !queue->demand.due_prev && options.inserts)
         DL_PREPEND2(demand_due, queue, demand.due_prev, demand.due_next);
 }
 
-void demand_undue(struct queue *queue)
+void demand_leave_due(struct queue *queue)
 {
+    ASSERT_LOCKED();
     DL_DELETE2(demand_due, queue, demand.due_prev, demand.due_next);
     queue->demand.due_prev = NULL;
 }
 
 void demand_hasten(struct queue *queue)
 {
-    demand_undue(queue);
+    ASSERT_LOCKED();
+    demand_leave_due(queue);
     demand_review(queue);
 }
 
 void demand_activate(struct queue *queue)
 {
+    ASSERT_LOCKED();
     if (!queue->handle)
         return;
     if (!queue->demand.active_prev)
@@ -37,6 +43,7 @@ void demand_activate(struct queue *queue)
  * other, so no command is left off the list. */
 void demand_deactivate(struct queue *queue)
 {
+    ASSERT_LOCKED();
     struct demand *demand = &queue->demand;
     if (!demand->active_prev)
         return;
@@ -51,7 +58,22 @@ void demand_deactivate(struct queue *queue)
 
 void demand_rest(struct queue *queue)
 {
+    ASSERT_LOCKED();
     queue->demand.active = false;
+}
+
+/* The timer has no call to show. */
+static enum flush_reason present_reason(const struct queue *queue)
+{
+    const struct thread *self = thread_self;
+    const struct api_row *call = PEEK(self->call);
+    if (self == &thread_nobody)
+        return queue_has_callbacks(queue) ? FOR_CALLBACK : FOR_TIMER;
+    if (self->wait.waiting)
+        return FOR_WAIT;
+    if (call && call->kind == KIND_QUERY)
+        return FOR_QUERY;
+    return call == &api_rows[API_clSetEventCallback] ? FOR_CALLBACK : FOR_PRECAUTION;
 }
 
 static bool raise_demand(struct queue *queue, position pos)
@@ -59,12 +81,14 @@ static bool raise_demand(struct queue *queue, position pos)
     if (!queue || pos <= queue->demand.demanded)
         return false;
     queue->demand.demanded = queue->count.enqueued;
+    queue->demand.reason = present_reason(queue);
     demand_review(queue);
     return true;
 }
 
 void demand_inputs(struct queue *queue)
 {
+    ASSERT_LOCKED();
     if (!options.inserts)
         return;
     for (struct queue *stack = NULL; queue; queue = queue_pop(&stack))
@@ -75,12 +99,14 @@ void demand_inputs(struct queue *queue)
 
 void demand_queue(struct queue *queue, position pos)
 {
+    ASSERT_LOCKED();
     if (options.inserts && raise_demand(queue, pos))
         demand_inputs(queue);
 }
 
 void demand_context(cl_context context)
 {
+    ASSERT_LOCKED();
     if (!options.inserts)
         return;
     struct queue *queue, *next;
@@ -94,16 +120,30 @@ void demand_context(cl_context context)
 
 void submission_begin(struct submission *submission, struct queue *queue)
 {
+    ASSERT_LOCKED();
     position pos = queue->count.enqueued, gate = gate_position(queue);
-    *submission =
-        (struct submission){queue, pos, pos < gate ? pos : gate - 1, queue->gate.generation, false};
+    *submission = (struct submission){
+        queue, pos, pos < gate ? pos : gate - 1, queue->gate.generation, false, false};
     queue->demand.submissions++;
+    queue->demand.by_program++;
+    queue->demand.submitting = pos;
     if (queue->edges.undemanded)
         demand_inputs(queue);
 }
 
+void submission_insert(struct submission *submission)
+{
+    ASSERT_LOCKED();
+    struct demand *demand = &submission->queue->demand;
+    submission->inserted = true;
+    demand->by_program--;
+    demand->inserting++;
+    POKE(demand->inserted, submission->pos);
+}
+
 void submission_block(struct submission *submission)
 {
+    ASSERT_LOCKED();
     struct demand *demand = &submission->queue->demand;
     submission->blocks = true;
     demand->blocked++;
@@ -112,9 +152,11 @@ void submission_block(struct submission *submission)
 
 void submission_end(const struct submission *submission, bool flushed)
 {
+    ASSERT_LOCKED();
     struct queue *queue = submission->queue;
     struct demand *demand = &queue->demand;
     demand->submissions--;
+    demand->inserting -= submission->inserted;
     if (submission->blocks && demand->blocked) { /* a fork inside the wait has reset it */
         demand->blocked--;
         demand->blocked_until = 0;
@@ -136,16 +178,19 @@ void submission_end(const struct submission *submission, bool flushed)
 
 void demand_waive(struct queue *queue)
 {
+    ASSERT_LOCKED();
     queue->demand.flushed = queue->demand.demanded;
 }
 
 void demand_give_up(struct queue *queue)
 {
+    ASSERT_LOCKED();
     queue->demand.demanded = queue->demand.flushed;
 }
 
 void demand_unflush(struct queue *queue, position pos)
 {
+    ASSERT_LOCKED();
     if (options.inserts && queue->handle && queue->demand.flushed > pos)
         queue->demand.flushed = pos;
     demand_review(queue);
@@ -153,6 +198,7 @@ void demand_unflush(struct queue *queue, position pos)
 
 bool demand_finished(const struct need *need)
 {
+    ASSERT_LOCKED();
     struct demand *demand = &need->queue->demand;
     if (need->pos <= PEEK(demand->finished))
         return false;
@@ -167,6 +213,7 @@ bool demand_finished(const struct need *need)
 
 void demand_retire(struct queue *queue)
 {
+    ASSERT_LOCKED();
     queue->demand.demanded = queue->demand.flushed = queue->count.enqueued; /* a release flushes */
     demand_deactivate(queue);
 }
@@ -174,11 +221,13 @@ void demand_retire(struct queue *queue)
 /* The parent's work is not the child's to flush, and the threads that were blocked are gone. */
 void demand_after_fork(void)
 {
+    ASSERT_LOCKED();
     while (demand_due)
-        demand_undue(demand_due);
+        demand_leave_due(demand_due);
     for (struct queue *queue = NULL; (queue = queue_next(queue));) {
         demand_rest(queue);
         queue->demand.inherited = queue->count.enqueued;
         queue->demand.blocked = 0;
+        queue->demand.inserting = thread_flushes(queue);
     }
 }

@@ -1,9 +1,10 @@
 #include "model/edges.h"
 
-#include "base/memory.h"
+#include "log/options.h"
 #include "model/demand.h"
 #include "model/event.h"
 #include "model/gate.h"
+#include "os/memory.h"
 
 /* Edges that no flush needs any more are kept up to this number, for hang reports. */
 #define PAST_EDGES 16
@@ -45,10 +46,43 @@ static void trim(struct queue *queue)
 
 bool edges_finished(const struct need *need)
 {
+    ASSERT_LOCKED();
     bool news = demand_finished(need);
     gate_outlive_failure(need);
     trim(need->queue);
     return news;
+}
+
+static void forget_kept_edges(struct queue *queue)
+{
+    for (const struct edge *edge = queue->edges.list; edge; edge = edge->next)
+        if (edge->need.queue)
+            edge->need.queue->edges.kept = NULL;
+}
+
+/* Commands may pass a closed gate for as long as it stays closed, and the edges to them look gated
+ * too. There the oldest edge to each producer stands for the newer ones, which errs towards a gate.
+ */
+static void compact_gated(struct queue *queue)
+{
+    struct edge *edge, *next;
+    DL_FOREACH_SAFE (queue->edges.list, edge, next) {
+        struct queue *producer = edge->need.queue;
+        if (!producer || edge == queue->gate.edge || !need_is_gated(&edge->need) ||
+            !gate_may_be_overtaken(producer))
+            continue;
+        struct edge *oldest = producer->edges.kept;
+        if (!oldest) {
+            producer->edges.kept = edge;
+            continue;
+        }
+        if (oldest->need.pos < edge->need.pos)
+            oldest->need = edge->need;
+        oldest->absorbed = true;
+        remove_edge(queue, edge);
+        queue->edges.undemanded = queue->edges.list;
+    }
+    forget_kept_edges(queue);
 }
 
 /* A queue that nobody waits on would gather edges for ever. But a demand follows them all, so the
@@ -59,11 +93,11 @@ static void compact(struct queue *queue)
     for (unsigned age = 0; edge; edge = earlier, age++) {
         earlier = edges_before(queue, edge);
         struct queue *producer = edge->need.queue;
-        struct edge *latest = producer ? producer->edges.latest : NULL;
+        struct edge *latest = producer ? producer->edges.kept : NULL;
         if (age < PAST_EDGES || need_is_gated(&edge->need))
             continue;
         if (producer && !latest) {
-            producer->edges.latest = edge;
+            producer->edges.kept = edge;
             continue;
         }
         if (latest && latest->need.pos < edge->need.pos)
@@ -72,9 +106,8 @@ static void compact(struct queue *queue)
             latest->absorbed = true;
         remove_edge(queue, edge);
     }
-    DL_FOREACH (queue->edges.list, edge)
-        if (edge->need.queue)
-            edge->need.queue->edges.latest = NULL;
+    forget_kept_edges(queue);
+    compact_gated(queue);
     queue->edges.compact_at = 2 * queue->edges.count;
 }
 
@@ -103,6 +136,7 @@ static struct edge *append(struct queue *queue, const struct need *need)
 struct addition edges_add(struct queue *queue, cl_uint count, const cl_event *events,
                           const struct command *waiter)
 {
+    ASSERT_LOCKED();
     static uint64_t serial;
     struct addition added = {++serial, false};
     trim(queue);
@@ -131,7 +165,7 @@ struct addition edges_add(struct queue *queue, cl_uint count, const cl_event *ev
             gate_close(queue, edge);
             /* The flush for the previous edge may still be on its way, on another thread. */
             added.gates |= !previous || !covers(&previous->need, need) || !queue->gate.sent ||
-                           queue->flushing.flushes_in_progress;
+                           queue->demand.inserting;
         }
     }
     if (queue->demand.submissions)
@@ -141,6 +175,7 @@ struct addition edges_add(struct queue *queue, cl_uint count, const cl_event *ev
 
 void edges_retract(struct queue *queue, uint64_t serial)
 {
+    ASSERT_LOCKED();
     /* Serials rise along the list. Going backwards leaves the gate for last. */
     for (struct edge *edge = edges_before(queue, NULL), *earlier; edge && edge->serial >= serial;
          edge = earlier) {
@@ -163,6 +198,7 @@ static bool is_unflushed(const struct need *need)
 
 struct queue *edges_unflushed_input(const struct queue *queue)
 {
+    ASSERT_LOCKED();
     for (const struct edge *edge = NULL;
          (edge = edges_before(queue, edge)) && edge->from > queue->demand.flushed;)
         if (edge->need.queue && is_unflushed(&edge->need))
@@ -172,6 +208,7 @@ struct queue *edges_unflushed_input(const struct queue *queue)
 
 void edges_clear(struct queue *queue)
 {
+    ASSERT_LOCKED();
     while (queue->edges.list)
         remove_edge(queue, queue->edges.list);
 }

@@ -1,8 +1,8 @@
 #include "model/event.h"
 
-#include "base/memory.h"
 #include "model/count.h"
 #include "model/gate.h"
+#include "os/memory.h"
 
 atomic_uint user_events_unset, event_reference_users;
 unsigned user_events_created;
@@ -12,6 +12,7 @@ static struct event *events; /* oldest first */
 
 void user_event_free(struct user_event *user)
 {
+    ASSERT_LOCKED();
     deallocate(user);
 }
 
@@ -22,6 +23,7 @@ void events_count_references(void)
 
 struct event *event_lookup(cl_event handle)
 {
+    ASSERT_LOCKED();
     struct event *event;
     HASH_FIND_PTR(events, &handle, event);
     return event;
@@ -29,21 +31,29 @@ struct event *event_lookup(cl_event handle)
 
 struct event *event_next(const struct event *event)
 {
+    ASSERT_LOCKED();
     return event ? event->hh.next : events;
 }
 
-/* `own_event` stays, since the thread may be reading it. */
-void event_disown(struct thread *thread)
+/* The slot's `event` stays, since the thread may be reading it. */
+static void disown(struct own_event *slot)
 {
-    if (PEEK(thread->own_handle) != NO_EVENT)
-        thread->own_event->owner = NULL;
-    POKE(thread->own_handle, NO_EVENT);
+    if (PEEK(slot->handle))
+        slot->event->owner = NULL;
+    POKE(slot->handle, NULL);
+}
+
+void events_disown(struct thread *thread)
+{
+    ASSERT_LOCKED();
+    for (size_t i = 0; i < COUNT(thread->own_events); i++)
+        disown(&thread->own_events[i]);
 }
 
 static void take_out(struct event *event)
 {
     if (event->owner)
-        event_disown(event->owner);
+        disown(event->owner);
     HASH_DEL(events, event);
 }
 
@@ -54,7 +64,7 @@ static bool put_in(struct event *event)
         return true;
     out_of_memory = true;
     if (event->owner) { /* which may be writing to it */
-        event_disown(event->owner);
+        disown(event->owner);
         return false;
     }
     user_event_drop(event->need.user);
@@ -64,6 +74,7 @@ static bool put_in(struct event *event)
 
 void event_forget(cl_event handle)
 {
+    ASSERT_LOCKED();
     struct event *event = event_lookup(handle);
     if (event) {
         take_out(event);
@@ -112,7 +123,8 @@ static struct event *insert(cl_event handle)
     event->handle = handle;
     event->owner = NULL;
     event->need.user = NULL;
-    event->usage = (struct usage){.aging = true};
+    event_renew(event);
+    event->usage.aging = true;
     return put_in(event) ? event : NULL;
 }
 
@@ -121,31 +133,33 @@ static struct event *claim(cl_event handle)
     struct event *event = event_lookup(handle);
     if (event) {
         if (event->owner)
-            event_disown(event->owner);
+            disown(event->owner);
         user_event_drop(event->need.user);
         event->need.user = NULL;
-        event->usage = (struct usage){0};
+        event_renew(event);
     } else if (!(event = insert(handle))) {
         return NULL;
     }
     return event;
 }
 
-struct event *event_claim(cl_event handle)
+/* A record for a call inside a call is gone too soon to own anything. */
+struct event *event_claim(struct thread *self, cl_event handle)
 {
-    struct thread *self = thread_self;
+    ASSERT_LOCKED();
     struct event *event = claim(handle);
-    if (event) {
-        event_disown(self);
-        event->owner = self;
-        self->own_event = event;
-        POKE(self->own_handle, handle);
+    if (event && handle && self->outer == &thread_nobody) {
+        struct own_event *slot = event->owner = event_slot(self, handle);
+        disown(slot);
+        slot->event = event;
+        POKE(slot->handle, handle);
     }
     return event;
 }
 
 void event_recall(cl_event handle, struct queue *queue)
 {
+    ASSERT_LOCKED();
     struct need need = queue->forgotten.need;
     if (events_from_unknown_calls) {
         count_command(queue, false, NEVER); /* it came at some earlier position */
@@ -162,6 +176,7 @@ void event_recall(cl_event handle, struct queue *queue)
  * that are still of use will be recalled. */
 void events_expect_unknown_calls(void)
 {
+    ASSERT_LOCKED();
     if (atomic_exchange(&events_from_unknown_calls, true))
         return;
     events_missing = true;
@@ -177,6 +192,7 @@ void events_expect_unknown_calls(void)
 
 bool event_count_reference(struct event *event, int change)
 {
+    ASSERT_LOCKED();
     if (event->need.user)
         event->need.user->references += (unsigned)change;
     event->usage.retains += change;
@@ -185,6 +201,7 @@ bool event_count_reference(struct event *event, int change)
 
 void user_event_add(cl_event handle, cl_context context, call_site site)
 {
+    ASSERT_LOCKED();
     user_events_unset++;
     event_reference_users++;
     user_events_created++;
@@ -206,6 +223,7 @@ void user_event_add(cl_event handle, cl_context context, call_site site)
 
 void user_event_set(struct user_event *user, cl_int status, call_site site)
 {
+    ASSERT_LOCKED();
     if (status < 0)
         user_events_failed = true;
     if (user_events_unset && (user || out_of_memory)) {

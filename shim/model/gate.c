@@ -3,9 +3,9 @@
 #include "model/demand.h"
 #include "model/event.h"
 
-static struct queue **held_by(const struct need *need)
+static struct queue **behind_of(const struct need *need)
 {
-    return need->user ? &need->user->held : &need->queue->gate.held;
+    return need->user ? &need->user->behind : &need->queue->gate.behind;
 }
 
 static position awaited(const struct queue *queue)
@@ -14,32 +14,33 @@ static position awaited(const struct queue *queue)
 }
 
 /* Kept in order, so that a gate which moves visits only the queues that it releases. */
-static void hold(struct queue **held, struct queue *queue)
+static void line_up(struct queue **behind, struct queue *queue)
 {
-    if (!*held || awaited(queue) < awaited(*held)) {
-        DL_PREPEND2(*held, queue, gate.held_prev, gate.held_next);
+    if (!*behind || awaited(queue) < awaited(*behind)) {
+        DL_PREPEND2(*behind, queue, gate.behind_prev, gate.behind_next);
         return;
     }
-    struct queue *before = (*held)->gate.held_prev;
+    struct queue *before = (*behind)->gate.behind_prev;
     while (awaited(before) > awaited(queue))
-        before = before->gate.held_prev;
-    DL_APPEND_ELEM2(*held, before, queue, gate.held_prev, gate.held_next);
+        before = before->gate.behind_prev;
+    DL_APPEND_ELEM2(*behind, before, queue, gate.behind_prev, gate.behind_next);
 }
 
 static void set_gate(struct queue *queue, struct edge *edge)
 {
     struct gate *gate = &queue->gate;
     if (gate->edge)
-        DL_DELETE2(*held_by(&gate->edge->need), queue, gate.held_prev, gate.held_next);
+        DL_DELETE2(*behind_of(&gate->edge->need), queue, gate.behind_prev, gate.behind_next);
     gate->edge = edge;
     if (edge)
-        hold(held_by(&edge->need), queue);
+        line_up(behind_of(&edge->need), queue);
     else
         gate->sent = gate->doubtful = false;
 }
 
 void gate_close(struct queue *queue, struct edge *edge)
 {
+    ASSERT_LOCKED();
     const struct need *need = &edge->need;
     if (!queue->gate.edge)
         set_gate(queue, edge);
@@ -49,13 +50,14 @@ void gate_close(struct queue *queue, struct edge *edge)
 
 void gate_send(struct queue *queue)
 {
+    ASSERT_LOCKED();
     queue->gate.sent = queue->gate.edge != NULL;
 }
 
-static void push_released(struct queue **stack, struct queue *held)
+static void push_released(struct queue **stack, struct queue *behind)
 {
-    for (; held && !need_is_gated(&held->gate.edge->need); held = held->gate.held_next)
-        queue_push(stack, held);
+    for (; behind && !need_is_gated(&behind->gate.edge->need); behind = behind->gate.behind_next)
+        queue_push(stack, behind);
 }
 
 /* Moves the gate of each stacked queue past its present edge, and those of the queues behind. */
@@ -72,13 +74,14 @@ static void advance(struct queue *stack)
             edge = edge->next;
         } while (edge && !need_is_gated(&edge->need));
         set_gate(queue, edge);
-        push_released(&stack, queue->gate.held);
+        push_released(&stack, queue->gate.behind);
         queue_recycle(queue);
     }
 }
 
 void gate_pass(struct queue *queue)
 {
+    ASSERT_LOCKED();
     struct queue *stack = NULL;
     queue_push(&stack, queue);
     advance(stack);
@@ -86,8 +89,9 @@ void gate_pass(struct queue *queue)
 
 void gate_open(struct user_event *user)
 {
+    ASSERT_LOCKED();
     struct queue *stack = NULL;
-    push_released(&stack, user->held);
+    push_released(&stack, user->behind);
     advance(stack);
 }
 
@@ -98,6 +102,7 @@ static bool is_outlived(const struct failure *failure)
 
 struct user_event *gate_failure_of(const struct need *need)
 {
+    ASSERT_LOCKED();
     if (need->user)
         return need->user->status < 0 ? need->user : NULL;
     const struct failure *failure = &need->queue->gate.failure;
@@ -109,6 +114,7 @@ struct user_event *gate_failure_of(const struct need *need)
 void gate_inherit_failure(struct queue *queue, const struct need *need, position from,
                           const struct command *waiter)
 {
+    ASSERT_LOCKED();
     struct failure *failure = &queue->gate.failure;
     struct user_event *user = gate_failure_of(need);
     if (!user || (failure->user && !is_outlived(failure)))
@@ -120,6 +126,7 @@ void gate_inherit_failure(struct queue *queue, const struct need *need, position
 
 void gate_outlive_failure(const struct need *need)
 {
+    ASSERT_LOCKED();
     struct failure *failure = &need->queue->gate.failure;
     if (failure->user && !is_outlived(failure) && need->pos >= failure->from)
         failure->passed = need->pos;
@@ -127,6 +134,7 @@ void gate_outlive_failure(const struct need *need)
 
 void gate_forget_failure(struct queue *queue)
 {
+    ASSERT_LOCKED();
     user_event_drop(queue->gate.failure.user);
     queue->gate.failure = (struct failure){0};
 }

@@ -2,34 +2,28 @@
 
 #include <stdlib.h>
 
-#include "base/memory.h"
 #include "model/count.h"
 #include "model/demand.h"
 #include "model/edges.h"
 #include "model/gate.h"
+#include "os/memory.h"
 
 /* Dead records rest a while before reuse, so that reports can still name their commands. */
 #define RESTING 16
 
-struct queue queue_none = {.fast_handle = &queue_none};
+struct queue queue_none = {.needs_care = true};
 
 static struct queue *live;
-static struct queue *spare, **spare_end = &spare;
-static unsigned spare_count, last_id;
+static unsigned last_id;
 
-/* A record keeps its driver, which the events of its earlier queues may still ask for. */
-static struct queue *reuse(const struct driver *driver)
+static struct queue *reuse(struct spare_queues *spares)
 {
-    if (spare_count <= RESTING)
+    if (spares->count <= RESTING)
         return NULL;
-    struct queue *queue = spare;
-    spare = queue->spare_next;
-    spare_count--;
+    struct queue *queue = spares->first;
+    spares->first = queue->spare_next;
+    spares->count--;
     queue->spare = false;
-    if (queue->driver != driver) {
-        queue_recycle(queue);
-        return NULL;
-    }
     edges_clear(queue);
     gate_forget_failure(queue);
     struct need whole = queue_whole(queue);
@@ -37,25 +31,25 @@ static struct queue *reuse(const struct driver *driver)
     return queue;
 }
 
-static struct queue *create(struct driver *driver, const union api *api)
+static struct queue *create(struct driver *driver, struct spare_queues *spares)
 {
     KEEP_ERRNO;
     struct queue *queue = aligned_alloc(_Alignof(struct queue), sizeof *queue);
     if (queue) {
         memset(queue, 0, sizeof *queue);
-        queue->fast_handle = queue;
         queue->driver = driver;
-        queue->api = api;
+        queue->spares = spares;
     }
     return queue;
 }
 
-struct queue *queue_add(cl_command_queue handle, struct driver *driver, const union api *api,
+struct queue *queue_add(cl_command_queue handle, struct driver *driver, struct spare_queues *spares,
                         cl_context context, bool out_of_order)
 {
+    ASSERT_LOCKED();
     KEEP_ERRNO;
-    struct queue *queue = reuse(driver);
-    if (queue || (queue = create(driver, api))) {
+    struct queue *queue = reuse(spares);
+    if (queue || (queue = create(driver, spares))) {
         queue->key = handle;
         HASH_ADD_PTR(live, key, queue);
     }
@@ -69,14 +63,15 @@ struct queue *queue_add(cl_command_queue handle, struct driver *driver, const un
     queue->references = 1;
     queue->context = context;
     queue->out_of_order = out_of_order;
-    launches_init(&queue->launches);
+    queue->needs_care = false;
+    memset(&queue->guess, 0, sizeof queue->guess);
     queue->handle = handle;
-    queue->fast_handle = handle;
     return queue;
 }
 
 struct queue *queue_lookup(cl_command_queue handle)
 {
+    ASSERT_LOCKED();
     struct queue *queue;
     HASH_FIND_PTR(live, &handle, queue);
     return queue;
@@ -84,28 +79,27 @@ struct queue *queue_lookup(cl_command_queue handle)
 
 struct queue *queue_next(const struct queue *queue)
 {
+    ASSERT_LOCKED();
     return queue ? queue->hh.next : live;
 }
 
 void queue_retain(struct queue *queue)
 {
+    ASSERT_LOCKED();
     queue->references++;
 }
 
 void queue_set_order(struct queue *queue, bool out_of_order)
 {
+    ASSERT_LOCKED();
     if (queue->out_of_order)
         count_unordered(queue);
     queue->out_of_order = out_of_order;
 }
 
-void queue_leave_fast_path(struct queue *queue)
-{
-    queue->fast_handle = queue;
-}
-
 bool queue_release(struct queue *queue)
 {
+    ASSERT_LOCKED();
     if (--queue->references)
         return false;
     queue_retire(queue);
@@ -114,20 +108,23 @@ bool queue_release(struct queue *queue)
 
 void queue_retire(struct queue *queue)
 {
+    ASSERT_LOCKED();
     HASH_DEL(live, queue);
     queue->handle = NULL;
-    queue_leave_fast_path(queue);
+    queue->needs_care = true; /* so that a NULL handle does not pass for a plain command's */
     demand_retire(queue);
     queue_recycle(queue);
 }
 
 void queue_recycle(struct queue *queue)
 {
-    if (queue->handle || queue->spare || queue->gate.edge || queue->demand.submissions)
+    ASSERT_LOCKED();
+    if (queue->handle || queue->spare || queue->gate.edge || queue->demand.submissions ||
+        queue->release.handle)
         return;
     queue->spare = true;
     queue->spare_next = NULL;
-    *spare_end = queue;
-    spare_end = &queue->spare_next;
-    spare_count++;
+    struct spare_queues *spares = queue->spares;
+    *(spares->count++ ? &spares->last->spare_next : &spares->first) = queue;
+    spares->last = queue;
 }

@@ -3,9 +3,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/memory.h"
 #include "model/event.h"
 #include "model/gate.h"
+#include "os/memory.h"
 
 #define EMPTY_CACHE                                                                                \
     {                                                                                              \
@@ -13,7 +13,8 @@
     }
 
 atomic_uint thread_detours = DETOUR_STARTING;
-struct thread thread_nobody = {.call = &api_unknown, .queues = EMPTY_CACHE};
+struct thread thread_nobody = {
+    .call = &api_unknown, .queues = EMPTY_CACHE, .outer = &thread_nobody};
 _Thread_local struct thread *thread_self = &thread_nobody;
 struct thread *threads;
 
@@ -23,72 +24,74 @@ static bool main_has_ended;
 
 bool threads_have_ended(void)
 {
+    ASSERT_LOCKED();
     return main_has_ended && !threads;
 }
 
 void threads_lose_main(void)
 {
+    ASSERT_LOCKED();
     main_has_ended = true;
 }
 
-static void initialise(struct thread *thread)
+static struct thread *create(void)
 {
-    *thread = (struct thread){.queues = EMPTY_CACHE, .own_handle = NO_EVENT, .wait = {.room = 1}};
-    thread->wait.needs = &thread->wait.first;
+    struct thread *thread = allocate_lasting(sizeof *thread);
+    return thread ? memset(thread, 0, sizeof *thread) : NULL;
 }
 
-struct thread *thread_push(struct thread *fallback)
+struct thread *thread_push(void)
 {
+    ASSERT_LOCKED();
     struct thread *thread = spare;
     if (thread)
         spare = thread->next;
-    else if (!(thread = allocate(sizeof *thread)))
-        thread = fallback;
-    initialise(thread);
+    else if (!(thread = create()))
+        return NULL;
+    const struct way *way = thread->way; /* a fibre that has left its thread may still read it */
+    memset(thread, 0, offsetof(struct thread, own_events));
+    memcpy(thread->queues, thread_nobody.queues, sizeof thread->queues);
     if (!own_id)
         own_id = (pid_t)syscall(SYS_gettid);
+    thread->way = way;
     thread->id = own_id;
     thread->outer = thread_self;
-    thread->in_callback = thread_self != &thread_nobody;
-    thread->listed = thread != fallback;
-    if (thread->listed)
-        DL_APPEND(threads, thread);
+    thread->wait.room = 1;
+    thread->wait.needs = &thread->wait.first;
+    DL_APPEND(threads, thread);
     return thread_self = thread;
-}
-
-static void unlist(struct thread *thread)
-{
-    DL_DELETE(threads, thread);
-    thread->listed = false;
 }
 
 void thread_pop(void)
 {
+    ASSERT_LOCKED();
     struct thread *thread = thread_self;
     thread_self = thread->outer;
-    event_disown(thread);
+    if (thread->outer == &thread_nobody)
+        events_disown(thread);
     thread_wait_end(thread); /* in case it was cancelled there */
     if (thread->wait.needs != &thread->wait.first)
         deallocate(thread->wait.needs);
-    if (thread->listed) {
-        unlist(thread);
-        LL_PREPEND(spare, thread);
-    }
+    DL_DELETE(threads, thread);
+    LL_PREPEND(spare, thread);
+}
+
+unsigned thread_flushes(const struct queue *queue)
+{
+    unsigned count = 0;
+    for (const struct thread *thread = thread_self; thread != &thread_nobody;
+         thread = thread->outer)
+        count += thread->flushing == queue;
+    return count;
 }
 
 bool thread_is_alive(pid_t id)
 {
+    ASSERT_LOCKED();
     const struct thread *thread = threads;
     while (thread && thread->id != id)
         thread = thread->next;
     return thread;
-}
-
-void thread_wait_begin(struct thread *self, call_site site)
-{
-    self->wait.waiting = true;
-    self->wait.more_needs = false;
-    self->wait.site = site;
 }
 
 static bool grow(struct waiting *wait)
@@ -104,6 +107,7 @@ static bool grow(struct waiting *wait)
 
 void thread_wait_for(struct thread *self, const struct need *need)
 {
+    ASSERT_LOCKED();
     struct waiting *wait = &self->wait;
     if (need_has_ended(need) && !gate_failure_of(need))
         return;
@@ -119,17 +123,10 @@ void thread_wait_for(struct thread *self, const struct need *need)
     }
 }
 
-void thread_wait_end(struct thread *self)
-{
-    struct waiting *wait = &self->wait;
-    for (; wait->count; wait->count--)
-        user_event_drop(wait->needs[wait->count - 1].user);
-    wait->waiting = false;
-}
-
 /* Only the thread that forked is left, and it has a new id. */
 void threads_after_fork(void)
 {
+    ASSERT_LOCKED();
     pid_t parent_id = own_id;
     own_id = getpid();
     main_has_ended = false;
@@ -138,6 +135,6 @@ void threads_after_fork(void)
         if (thread->id == parent_id)
             thread->id = own_id;
         else
-            unlist(thread);
+            DL_DELETE(threads, thread);
     }
 }

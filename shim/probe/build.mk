@@ -6,7 +6,7 @@ PROBE_CPPFLAGS := $(SHIM_CPPFLAGS) -DCL_TARGET_OPENCL_VERSION=120 \
 
 all: $(PROBE)
 
-$(PROBE): $(PROBE_OBJECTS) $(addprefix $(BUILD)/shim/base/,message.o options.o variables.o)
+$(PROBE): $(PROBE_OBJECTS) $(addprefix $(BUILD)/shim/log/,message.o options.o variables.o)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ -ldl
 
 $(PROBE_OBJECTS): SHIM_CPPFLAGS := $(PROBE_CPPFLAGS)

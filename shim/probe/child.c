@@ -5,7 +5,7 @@
 #include <dlfcn.h>
 #include <stdarg.h>
 
-#include "base/base.h"
+#include "os/base.h"
 #include "scenarios/stage.h"
 
 #define MAX_PLATFORMS 64

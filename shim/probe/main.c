@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/options.h"
 #include "child.h"
+#include "log/options.h"
 #include "report.h"
 
 struct device_list {

@@ -2,7 +2,7 @@
 #ifndef CLAUTOFLUSH_PROBE_PROCESS_H
 #define CLAUTOFLUSH_PROBE_PROCESS_H
 
-#include "base/base.h"
+#include "os/base.h"
 
 enum outcome { ENDS_RIGHT, HANGS, GOES_WRONG, CRASHES, NOT_RUN, OUTCOMES };
 

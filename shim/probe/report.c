@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/log.h"
 #include "child.h"
+#include "log/log.h"
 #include "scenarios/stage.h"
 
 #define COLUMNS "  %-20s %-29s %-8s"

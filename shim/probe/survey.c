@@ -1,8 +1,8 @@
 /* Which scenarios the probe runs, for how long, and what their outcomes mean. */
 #include "survey.h"
 
-#include "base/options.h"
 #include "child.h"
+#include "log/options.h"
 #include "report.h"
 #include "scenarios/stage.h"
 

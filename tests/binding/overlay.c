@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../../include/base/dlsym.h"
+#include "../../include/os/dlsym.h"
 
 void *dlsym(void *handle, const char *name)
 {

@@ -1,0 +1,20 @@
+/* Keeps a courier's flush and the program's calls apart, on a driver that is not thread-safe.
+ *
+ * A courier begins only while no thread is in a call. Until it ends, one thread at a time may be in
+ * the driver. A thread that is in a callback is not: the callback may need the program to go on. */
+#ifndef CLAUTOFLUSH_DRIVERS_TURNS_H
+#define CLAUTOFLUSH_DRIVERS_TURNS_H
+
+#include "model/thread.h"
+
+/* From now on a courier may come. It needs no lock. */
+static inline void turns_begin(void)
+{
+    if (!(PEEK(thread_detours) & DETOUR_TURNS))
+        thread_detours |= DETOUR_TURNS;
+}
+
+/* Locked: waits until the thread may enter the driver, or go back there from a callback. */
+void turn_await_relocking(const struct thread *self);
+
+#endif

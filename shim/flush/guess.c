@@ -1,0 +1,123 @@
+/* The timer samples each queue's count, so an enqueue never has to read a clock. */
+#include "flush/guess.h"
+
+#include "flush/timer.h"
+
+#define LOOK_MS 10
+
+/* A program that moves on just after our flush was waiting for it. No round length of sleep ends
+ * within that time. */
+#define PAUSE_MS 700
+#define REACTION_MS 200
+#define QUICK_MS 10
+
+/* Unflushed commands keep their memory, so a queue that has grown at this many looks is flushed. */
+#define BUSY_LOOKS 5
+
+/* A slow kernel, or a new queue each time, hides the reaction. So after this many pauses that the
+ * program never followed with a flush of its own, it is taken to rely on us everywhere. */
+#define MOST_UNCLAIMED 3
+
+static unsigned unclaimed;
+static uint64_t unclaimed_ms;
+
+/* The age at which work is flushed, or 0 while that depends on what the program does. */
+static uint64_t fixed_delay_ms(const struct queue *queue)
+{
+    if (options.delay_ms != DELAY_LEARNT)
+        return options.delay_ms;
+    bool quick =
+        queue->guess.is_relied_on || unclaimed >= MOST_UNCLAIMED || queue->flushing.failures;
+    return quick ? QUICK_MS : 0;
+}
+
+static bool is_time(const struct queue *queue, uint64_t now)
+{
+    const struct guess *guess = &queue->guess;
+    uint64_t fixed = fixed_delay_ms(queue);
+    if (fixed && now - guess->oldest_ms >= fixed)
+        return true;
+    /* However long DELAY_MS is, a callback waits no longer than it would by default. */
+    return (!fixed || queue_has_callbacks(queue)) &&
+           (guess->rises >= BUSY_LOOKS || now - guess->newest_ms >= PAUSE_MS);
+}
+
+static void demand(struct queue *queue, uint64_t now)
+{
+    struct guess *guess = &queue->guess;
+    demand_queue(queue, guess->newest);
+    guess->demanded = queue->demand.demanded;
+    bool fixed = fixed_delay_ms(queue);
+    if (now - guess->newest_ms < (fixed ? 1 : PAUSE_MS))
+        return;
+    guess->trial = (struct trial){now, queue->demand.by_program, queue_has_callbacks(queue)};
+    if (!fixed && now - unclaimed_ms >= PAUSE_MS) { /* several queues may share one pause */
+        unclaimed++;
+        unclaimed_ms = now;
+    }
+}
+
+static void learn(struct queue *queue, position count, uint64_t now)
+{
+    struct guess *guess = &queue->guess;
+    bool flushed = queue->demand.by_program != guess->trial.by_program;
+    if (!guess->trial.ms || (count == guess->newest && !flushed))
+        return;
+    if (now - guess->trial.ms <= REACTION_MS) {
+        guess->is_relied_on = true;
+        if (guess->trial.for_callback)
+            guess->callbacks_rely = true;
+    } else if (flushed && !guess->is_relied_on) {
+        unclaimed = 0;
+    }
+    guess->trial.ms = 0;
+}
+
+/* On an in-order queue, a flush or a wait in progress is doing what we would. */
+static position covered(const struct queue *queue)
+{
+    const struct demand *demand = &queue->demand;
+    bool submits =
+        demand->submissions && !queue->out_of_order && demand->submitting > demand->demanded;
+    return submits ? demand->submitting : demand->demanded;
+}
+
+/* Until a flush has begun, a driver that takes turns may turn it away, and we must ask again. */
+static bool needs_another_look(const struct queue *queue, uint64_t now)
+{
+    const struct trial *trial = &queue->guess.trial;
+    return (trial->ms && now - trial->ms <= REACTION_MS) || queue->demand.due_prev ||
+           queue->delivery.prev;
+}
+
+uint64_t guess_visit(struct queue *queue, uint64_t now)
+{
+    struct guess *guess = &queue->guess;
+    if (!queue->demand.active || !timer_serves(queue))
+        return 0;
+    position count = queue->count.enqueued;
+    learn(queue, count, now);
+
+    bool grown = count != guess->newest;
+    if (grown) {
+        guess->newest = count;
+        guess->newest_ms = now;
+        guess->rises++;
+    }
+    if (guess->oldest <= covered(queue)) {
+        guess->oldest = count;
+        guess->oldest_ms = guess->newest_ms = now;
+        guess->rises = 0;
+    } else if (is_time(queue, now)) {
+        demand(queue, now);
+    }
+    if (!grown && !needs_another_look(queue, now))
+        demand_deactivate(queue);
+    return !queue->demand.active ? 0 : options.delay_ms < LOOK_MS ? options.delay_ms : LOOK_MS;
+}
+
+bool guess_callback_is_urgent(const struct queue *queue)
+{
+    return queue->driver->operations.guesses != GUESS_NEVER &&
+           (PEEK(queue->guess.callbacks_rely) || !options.delay_ms || timer_has_failed());
+}
