@@ -7,10 +7,15 @@
 
 #include "model/thread.h"
 
-/* From now on a courier may come. It needs no lock. */
+/* Once they have begun, a courier may come. These two need no lock. */
+static inline bool turns_have_begun(void)
+{
+    return PEEK(thread_detours) & DETOUR_TURNS;
+}
+
 static inline void turns_begin(void)
 {
-    if (!(PEEK(thread_detours) & DETOUR_TURNS))
+    if (!turns_have_begun())
         thread_detours |= DETOUR_TURNS;
 }
 

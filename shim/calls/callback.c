@@ -23,7 +23,7 @@ INLINE bool start(struct callback *callback)
 INLINE void end_and_unlock(struct callback *callback)
 {
     OBSERVE(callback_ends, (callback));
-    if (PEEK(thread_detours) & DETOUR_TURNS && callback->inside_call)
+    if (turns_have_begun() && callback->inside_call)
         turn_await_relocking(thread_self);
     callback_remove(callback);
     unlock();

@@ -2,6 +2,7 @@
  * event, and is not thread-safe. So it is flushed only up to a gate, and by the timer only for
  * a callback. */
 #include "drivers/rules.h"
+#include "drivers/turns.h"
 #include "model/event.h"
 #include "model/gate.h"
 #include "model/thread.h"
@@ -63,7 +64,7 @@ static enum flush_plan plan_flush(const struct queue *queue)
     if (is_in_use() || (out_of_memory && user_events_unset))
         return FLUSH_LEAVE_DUE;
     if (thread_self == &thread_nobody || thread_self->is_ours)
-        return queue_has_callbacks(queue) ? FLUSH_HERE : FLUSH_LEAVE_DUE;
+        return turns_have_begun() ? FLUSH_HERE : FLUSH_LEAVE_DUE;
     bool is_mine = (state && state->flush_deferred) || thread_self->id == user_thread ||
                    !thread_is_alive(user_thread) || now_ms() - used_ms >= IDLE_MS;
     return is_mine ? FLUSH_HERE : FLUSH_LEAVE_DUE;

@@ -1,5 +1,6 @@
 #include "flush/flush.h"
 
+#include "drivers/turns.h"
 #include "flush/counts.h"
 #include "flush/courier.h"
 #include "flush/late.h"
@@ -122,8 +123,11 @@ static bool yields_to_input(struct queue *queue)
 /* Takes the queue off the due list, if the plan allows, and does all but flush it. */
 static void dispatch(struct queue *queue, enum flush_plan plan)
 {
-    if (plan == FLUSH_LEAVE_DUE)
+    if (plan == FLUSH_LEAVE_DUE) {
+        if (turns_have_begun() && !timer_has_failed() && thread_self != &thread_nobody)
+            timer_wake(); /* which tries again, in case no thread of the program's does */
         return;
+    }
     demand_leave_due(queue);
     queue->flushing.postponed = false;
     if (plan == FLUSH_NEEDLESS)
@@ -224,7 +228,7 @@ void flush_due_and_unlock(void)
 void flush_await_relocking(struct queue *queue)
 {
     if (!queue->demand.inserting ||
-        (thread_detours & DETOUR_TURNS && queue->driver->operations.takes_turns))
+        (turns_have_begun() && queue->driver->operations.takes_turns))
         return;
     uint64_t deadline = now_ms() + AWAIT_MS;
     while (queue->demand.inserting > thread_flushes(queue) &&

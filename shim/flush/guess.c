@@ -82,14 +82,6 @@ static position covered(const struct queue *queue)
     return submits ? demand->submitting : demand->demanded;
 }
 
-/* Until a flush has begun, a driver that takes turns may turn it away, and we must ask again. */
-static bool needs_another_look(const struct queue *queue, uint64_t now)
-{
-    const struct trial *trial = &queue->guess.trial;
-    return (trial->ms && now - trial->ms <= REACTION_MS) || queue->demand.due_prev ||
-           queue->delivery.prev;
-}
-
 uint64_t guess_visit(struct queue *queue, uint64_t now)
 {
     struct guess *guess = &queue->guess;
@@ -111,7 +103,8 @@ uint64_t guess_visit(struct queue *queue, uint64_t now)
     } else if (is_time(queue, now)) {
         demand(queue, now);
     }
-    if (!grown && !needs_another_look(queue, now))
+    bool on_trial = guess->trial.ms && now - guess->trial.ms <= REACTION_MS;
+    if (!grown && !on_trial)
         demand_deactivate(queue);
     return !queue->demand.active ? 0 : options.delay_ms < LOOK_MS ? options.delay_ms : LOOK_MS;
 }

@@ -2,13 +2,14 @@
 
 #include <stdlib.h>
 
+#include "drivers/turns.h"
 #include "flush/flush.h"
 #include "flush/guess.h"
 #include "flush/late.h"
 #include "flush/pause.h"
 #include "flush/release.h"
 
-#define PAUSED_NAP_MS 10
+#define RETRY_MS 10
 
 _Atomic uint64_t timer_fork_pause_ms, timer_exit_pause_ms;
 
@@ -18,13 +19,15 @@ static unsigned tick(UNUSED struct worker *worker)
     if (thread_detours & (DETOUR_OFF | DETOUR_CLOSED))
         return 0;
     if (now < timer_fork_pause_ms || now < timer_exit_pause_ms)
-        return PAUSED_NAP_MS;
+        return RETRY_MS;
     struct queue *queue, *next;
     DL_FOREACH_SAFE2 (demand_active, queue, next, demand.active_next)
         nap = timer_sooner(nap, guess_visit(queue, now));
     nap = timer_sooner(nap, late_visit(now));
     nap = timer_sooner(nap, releases_visit(now));
     flush_hand_over_due();
+    if (demand_due && turns_have_begun())
+        nap = timer_sooner(nap, RETRY_MS);
     OBSERVE(tick, (&nap));
     return (unsigned)nap;
 }
