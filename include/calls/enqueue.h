@@ -7,6 +7,7 @@
 
 #include "calls/calls.h"
 #include "calls/wait.h"
+#include "flush/guess.h"
 #include "model/count.h"
 
 struct enqueue_state {
@@ -57,6 +58,8 @@ INLINE position enqueue_count(struct queue *queue, const struct enqueue *enqueue
     position pos = count_command(queue, enqueue->kind == KIND_LAUNCH, before);
     if (!LIKELY(queue->demand.active))
         enqueue_activate(queue);
+    if (enqueue->call == API_clEnqueueSVMFree)
+        guess_note_release();
     if (enqueue->kind == KIND_LAUNCH)
         OBSERVE(launched,
                 (queue, pos, &(struct launch){enqueue->kernel, enqueue->site, enqueue->range}));

@@ -9,9 +9,10 @@
  * is FLUSH_LATE. */
 void courier_send(struct queue *queue, bool late);
 
-/* Waits, for at most that long, until the flushes sent so far have ended. It does not wait for
- * a late one, for one that has taken longer already, or for one that the caller is inside. */
-void courier_await_relocking(unsigned patience_ms);
+/* Waits, for at most that long, until the flushes sent so far have ended. It does not wait for a
+ * late one, for one that the caller is inside, or, without `even_slow`, for one that has taken that
+ * long already. */
+void courier_await_relocking(unsigned patience_ms, bool even_slow);
 
 /* A queue that was sent, and that no thread could be started for; or NULL. */
 struct queue *courier_take_back(void);

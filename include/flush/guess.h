@@ -8,6 +8,15 @@
 
 #include "drivers/driver.h"
 
+extern HIDDEN atomic_uint guess_releases;
+
+/* The program has let go of memory that an unflushed command may be keeping. It needs no lock, and
+ * no exact count. */
+static inline void guess_note_release(void)
+{
+    POKE(guess_releases, PEEK(guess_releases) + 1);
+}
+
 /* For the timer: looks at an active queue, and demands it if its time has come. Returns the
  * milliseconds until the next look, or 0 if none is needed. */
 uint64_t guess_visit(struct queue *queue, uint64_t now);

@@ -182,7 +182,7 @@ WATCH(cl_int, clGetKernelWorkGroupInfo, EXPORTED, BUILD, (cl_kernel kernel, cl_d
 STATUS(clSetMemObjectDestructorCallback, EXPORTED, OTHER, (cl_mem object, destructor_callback callback, void *data), (object, callback, data))
 WATCH_VOID(clSVMFree, (cl_context context, void *pointer), (context, pointer))
 RELEASE(clReleaseContext, cl_context)
-RELEASE(clReleaseMemObject, cl_mem)
+STATUS(clReleaseMemObject, EXPORTED, OTHER, (cl_mem object), (object))
 RELEASE(clReleaseProgram, cl_program)
 RELEASE(clReleaseKernel, cl_kernel)
 

@@ -120,6 +120,7 @@ struct delivery {
 struct guess {
     position oldest, newest; /* the counts at which unflushed work was first and last seen */
     uint64_t oldest_ms, newest_ms;
+    unsigned releases;  /* guess_releases, when it was first seen */
     unsigned rises;     /* the times that it has been seen to grow */
     position demanded;  /* by the timer, before anything else did */
     pid_t activated_by; /* the thread that enqueued the oldest command which it has yet to demand */

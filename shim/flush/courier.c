@@ -109,19 +109,19 @@ static bool any_alive(void)
     return false;
 }
 
-static bool any_worth_awaiting(uint64_t ticket, uint64_t start_ms, unsigned patience_ms)
+static bool any_pending(uint64_t ticket, uint64_t begun_after_ms)
 {
     for (const struct courier *courier = couriers; courier < couriers + COURIERS; courier++)
-        if (courier->flushing_since_ms && courier->flushing_since_ms + patience_ms > start_ms &&
-            courier->ticket <= ticket && courier->thread != thread_self->id)
+        if (courier->flushing_since_ms > begun_after_ms && courier->ticket <= ticket &&
+            courier->thread != thread_self->id)
             return true;
     return sent && sent->delivery.ticket <= ticket && any_alive();
 }
 
-void courier_await_relocking(unsigned patience_ms)
+void courier_await_relocking(unsigned patience_ms, bool even_slow)
 {
     uint64_t start = now_ms(), ticket = tickets;
-    while (any_worth_awaiting(ticket, start, patience_ms) &&
+    while (any_pending(ticket, even_slow ? 0 : start - patience_ms) &&
            wait_relocking(&delivered, start + patience_ms))
         ;
 }

@@ -171,7 +171,7 @@ static void notice_out_of_memory(void)
  * to be had, this one takes the risk, as it would with no cure at all. */
 static void await_couriers_relocking(void)
 {
-    courier_await_relocking(thread_in_callback(thread_self) ? 0 : HAND_OVER_MS);
+    courier_await_relocking(thread_in_callback(thread_self) ? 0 : HAND_OVER_MS, false);
     for (struct queue *queue; (queue = courier_take_back());) {
         enum flush_plan plan = flush_plan(queue);
         if (plan == FLUSH_HERE || plan == FLUSH_ELSEWHERE)
@@ -227,8 +227,7 @@ void flush_due_and_unlock(void)
 /* A courier that takes turns is waiting for the caller's call to end. */
 void flush_await_relocking(struct queue *queue)
 {
-    if (!queue->demand.inserting ||
-        (turns_have_begun() && queue->driver->operations.takes_turns))
+    if (!queue->demand.inserting || (turns_have_begun() && queue->driver->operations.takes_turns))
         return;
     uint64_t deadline = now_ms() + AWAIT_MS;
     while (queue->demand.inserting > thread_flushes(queue) &&

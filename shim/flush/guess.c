@@ -11,13 +11,17 @@
 #define REACTION_MS 200
 #define QUICK_MS 10
 
-/* Unflushed commands keep their memory, so a queue that has grown at this many looks is flushed. */
+/* A program goes on launching if its queue has grown at this many looks. Unflushed commands take
+ * memory, and keep released buffers alive, so then the flush may not be able to wait for a pause.
+ */
 #define BUSY_LOOKS 5
+#define MOST_UNFLUSHED 8192
 
 /* A slow kernel, or a new queue each time, hides the reaction. So after this many pauses that the
  * program never followed with a flush of its own, it is taken to rely on us everywhere. */
 #define MOST_UNCLAIMED 3
 
+atomic_uint guess_releases;
 static unsigned unclaimed;
 static uint64_t unclaimed_ms;
 
@@ -31,6 +35,14 @@ static uint64_t fixed_delay_ms(const struct queue *queue)
     return quick ? QUICK_MS : 0;
 }
 
+static bool is_piling_up(const struct queue *queue, uint64_t now)
+{
+    const struct guess *guess = &queue->guess;
+    return guess->rises >= BUSY_LOOKS &&
+           (guess->releases != PEEK(guess_releases) || now - guess->oldest_ms >= PAUSE_MS ||
+            guess->newest - queue->demand.demanded >= MOST_UNFLUSHED);
+}
+
 static bool is_time(const struct queue *queue, uint64_t now)
 {
     const struct guess *guess = &queue->guess;
@@ -39,7 +51,7 @@ static bool is_time(const struct queue *queue, uint64_t now)
         return true;
     /* However long DELAY_MS is, a callback waits no longer than it would by default. */
     return (!fixed || queue_has_callbacks(queue)) &&
-           (guess->rises >= BUSY_LOOKS || now - guess->newest_ms >= PAUSE_MS);
+           (is_piling_up(queue, now) || now - guess->newest_ms >= PAUSE_MS);
 }
 
 static void demand(struct queue *queue, uint64_t now)
@@ -100,6 +112,7 @@ uint64_t guess_visit(struct queue *queue, uint64_t now)
         guess->oldest = count;
         guess->oldest_ms = guess->newest_ms = now;
         guess->rises = 0;
+        guess->releases = PEEK(guess_releases);
     } else if (is_time(queue, now)) {
         demand(queue, now);
     }
