@@ -24,7 +24,7 @@ void queue_wait_begin_and_unlock(struct queue_wait *wait, struct queue *queue,
 void queue_wait_end_and_unlock(struct queue_wait *wait, cl_int error, position pos);
 
 /* Serial mode: waits for the launch that has just been made, unless that could wait for the
- * program. */
-void launch_wait_and_unlock(struct thread *self, const struct need *need, cl_event event);
+ * program. Returns whether it did. */
+bool launch_wait_and_unlock(struct thread *self, const struct need *need, cl_event event);
 
 #endif

@@ -7,7 +7,7 @@
 
 struct callback {
     event_callback function; /* NULL for a destructor */
-    void *data;
+    void *data;              /* for a destructor, its function */
     struct need need; /* with neither a queue nor a user event, if no recorded event leads to it */
     call_site site;
     struct thread *setter; /* which may since have been reused for another thread */

@@ -31,6 +31,7 @@ struct observer {
     void (*call_begins)(struct thread *self, const struct api_row *call);
     void (*call_ends)(struct thread *self); /* only while the thread's `wants_return` is set */
     void (*thread_ends)(struct thread *self);
+    void (*courier_calls)(void); /* locked: a thread of ours is about to call the driver */
 
     /* Each may replace a return address by a better name for the place. The first is for commands
      * that can be waited for, and for what waits; the second for user events, which are rare. */
@@ -53,6 +54,10 @@ struct observer {
 
     /* Unlocked, after every launch, so it must be quick. */
     void (*launched)(struct queue *queue, uint64_t pos, const struct launch *launch);
+
+    /* Unlocked, in serial mode, as a launch's call returns. `ended` is NULL unless the library has
+     * waited for the launch. */
+    void (*launch_returns)(const struct need *ended);
 
     /* Waits. These are locked. */
 

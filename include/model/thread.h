@@ -50,7 +50,7 @@ struct thread {
     uint64_t queries;  /* how many it has made on events that had not ended */
 
     struct thread *prev, *next;
-    NOTES(160);
+    NOTES(208);
 
     /* model/event.c. It comes last, since a reused record need not clear it. */
     struct own_event own_events[1 << OWN_EVENT_BITS];

@@ -120,8 +120,8 @@ static void CL_CALLBACK relay_destructor(cl_mem object, void *data)
     struct callback *callback = NULL;
     if (!(thread_detours & DETOUR_OFF) && !lock_is_mine) {
         lock();
-        callback =
-            callback_add(thread_self, NULL, NULL, &(struct need){.queue = NULL}, destructor.site);
+        callback = callback_add(thread_self, NULL, (void *)destructor.function,
+                                &(struct need){.queue = NULL}, destructor.site);
         unlock();
     }
     bool seen = callback && start(callback);

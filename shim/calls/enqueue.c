@@ -148,16 +148,22 @@ static void name_objects(struct thread *self, const struct enqueue *enqueue,
         name_command(self, enqueue->objects.handles[i], need);
 }
 
+static void tell_return(const struct enqueue *enqueue, const struct need *ended)
+{
+    if (is_serial(enqueue))
+        OBSERVE(launch_returns, (ended));
+}
+
 void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_int error)
 {
     struct thread *self = state->self;
     struct queue *queue = state->queue;
-    if (error != CL_SUCCESS) {
-        end_refused(enqueue, state, error);
-        return;
-    }
-    if (!queue) {
-        end_untracked(self, enqueue);
+    if (error != CL_SUCCESS || !queue) {
+        if (error != CL_SUCCESS)
+            end_refused(enqueue, state, error);
+        else
+            end_untracked(self, enqueue);
+        tell_return(enqueue, NULL);
         return;
     }
 
@@ -180,12 +186,14 @@ void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_
     bool at_once = is_demanded_at_once(enqueue, &need);
     if (at_once && !state->blocks)
         demand_queue(queue, need.pos);
+    bool waited = false;
     if (state->blocks)
         queue_wait_end_and_unlock(&state->wait, error, need.pos);
     else if (event && is_serial(enqueue))
-        launch_wait_and_unlock(self, &need, *event);
+        waited = launch_wait_and_unlock(self, &need, *event);
     else
         flush_and_unlock();
     if (event == &state->own_event)
         api->clReleaseEvent(*event);
+    tell_return(enqueue, waited ? &need : NULL);
 }

@@ -183,15 +183,15 @@ cl_int on_clWaitForEvents(struct thread *self, cl_uint count, const cl_event *ev
 
 /* The wait is not the program's, so the observers are told only if it fails. A command that waits
  * for a semaphore or a pipe may be waiting for the program, and so may any behind an unseen gate.
- */
-void launch_wait_and_unlock(struct thread *self, const struct need *need, cl_event event)
+ * pocl never ends a command that is behind a failed event. */
+bool launch_wait_and_unlock(struct thread *self, const struct need *need, cl_event event)
 {
     struct queue *queue = need->queue;
     bool unseen_gate = user_events_unset && (events_from_unknown_calls || out_of_memory);
     if (need_is_gated(need) || unseen_gate || thread_in_callback(self) ||
-        queue->opaque.pos > queue->demand.finished) {
+        queue->opaque.pos > queue->demand.finished || gate_failure_of(need)) {
         flush_and_unlock();
-        return;
+        return false;
     }
     thread_wait_begin(self, need->command.site);
     thread_wait_for(self, need);
@@ -208,6 +208,7 @@ void launch_wait_and_unlock(struct thread *self, const struct need *need, cl_eve
         edges_finished(need);
     thread_wait_end(self);
     flush_and_unlock();
+    return true;
 }
 
 /* It waits for any command that may use the pointer, and names no queue. */

@@ -60,6 +60,7 @@ static void deliver_relocking(struct courier *courier, struct queue *queue)
     if (sent)
         call_courier();
     thread_note_call(thread_self, &api_rows[API_clFlush], NULL, queue->handle);
+    OBSERVE(courier_calls, ());
     courier->ticket = queue->delivery.ticket;
     courier->flushing_since_ms = late ? 0 : now_ms();
     if (late) /* which may be the last that this thread ever does */

@@ -254,13 +254,18 @@ static unsigned tick(UNUSED struct worker *worker)
 }
 
 /* The watch dozes while no thread uses OpenCL. */
-static void wake(void)
+static void wake_locked(void)
 {
-    lock();
     if (atomic_fetch_and(&thread_detours, ~(unsigned)DETOUR_WATCH_DOZES) & DETOUR_WATCH_DOZES) {
         wind_clock(2 * nap_ms());
         worker_wake(&watch);
     }
+}
+
+static void wake(void)
+{
+    lock();
+    wake_locked();
     unlock();
 }
 
@@ -300,6 +305,7 @@ void hangs_start(void)
         .forked = forked,
         .call_begins = call_begins,
         .call_ends = call_ends,
+        .courier_calls = wake_locked,
         .queue_created = launches_open,
         .launched = launches_add,
         .queried = watch_poll,
