@@ -47,7 +47,7 @@ SCENARIO(stuck_after_failure)
 SCENARIO(poll_for_running)
 {
     cl_event event = step(a, NULL);
-    CL(clFinish(a));
+    flush(a);
     while (status_of(event) != CL_RUNNING)
         usleep(1000);
 }

@@ -81,11 +81,11 @@ SCENARIO(idle_until_exit)
     stay();
 }
 
-/* It keeps showing the status of its last frame. */
+/* It keeps showing the status of its last frame, for which it has never waited. */
 SCENARIO(idle_viewer)
 {
     cl_event frame = fetch(a, NULL);
-    CL(clFinish(a));
+    poll_status(frame);
     while (access(arguments[0], F_OK) != 0 && status_of(frame) == CL_COMPLETE)
         usleep(1000);
     poll_status(fetch(a, NULL));

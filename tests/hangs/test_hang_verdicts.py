@@ -148,7 +148,8 @@ def test_a_build_gets_ten_times_the_limit(tmp_path):
 
 
 def test_a_driver_that_never_loads():
-    found = report("stuck_in nothing", "clGetPlatformIDs",
+    """A process that only lists platforms gets no thread by default."""
+    found = report("stuck_in nothing", "clGetPlatformIDs", log="info",
                    env={"OCL_ICD_VENDORS": FOLDER / "stuck_icd.so"})
     assert found["verdict"] == "in-call"
 
