@@ -1,5 +1,5 @@
 # `make` builds the library, the launcher and the probe. `make help` lists the other goals.
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
@@ -63,9 +63,11 @@ make deps GOAL...    first install the Debian packages that those goals need
 make $(BUILD)/clautoflush-lint
                      the kernel checker, which needs LLVM
 make demo            a program that hangs on Rusticl, bare and under the library
-make install         install under PREFIX (/usr/local); uninstall undoes it
-make deb             a Debian package
-make dist            a tarball for glibc 2.17 and later, or with LIBC=musl for musl
+make install         install under PREFIX (/usr/local); uninstall undoes it;
+                     CHECKER=yes adds the kernel checker
+make deb             Debian packages of the library and, unless CHECKER=no, of the checker
+make dist            a tarball for glibc 2.17 and later, or with LIBC=musl for musl;
+                     MACHINE=aarch64 or MACHINE=arm (glibc 2.28) cross-builds it
 make test            the tests; TESTS='tests/process -k fork' narrows them
 make check           the linters, strict warnings and the order of the layers
 make debian-13       the demo and the tests in a root of that release; also 12 and sid
@@ -85,3 +87,9 @@ clean:
 include shim/lint/lint.mk $(wildcard shim/*/build.mk)
 include scripts/package.mk
 include tests/tests.mk
+
+# Ubuntu 20.04's OpenCL headers have no cl_icd.h. Say so once, before anything is compiled.
+$(OBJECTS) $(LAUNCHER_OWN) $(PROBE_OBJECTS): | $(BUILD)/headers-found
+$(BUILD)/headers-found: | after-deps
+	@scripts/headers.sh $(CC) $(CPPFLAGS) $(CFLAGS)
+	@mkdir -p $(@D) && touch $@

@@ -1,6 +1,6 @@
 #!/bin/sh
 # deps.sh [GOAL]...: installs the Debian or Ubuntu packages that those make goals need and that
-# are missing. `make deps GOAL` runs it.
+# are missing. `make deps GOAL` runs it, and passes on make's CHECKER and MACHINE.
 set -euf
 
 build='gcc libc6-dev make opencl-c-headers uthash-dev'
@@ -12,11 +12,19 @@ programs='clblast-tests clfft-client ffmpeg hashcat python3-numpy python3-opencv
     python3-pyopencl starpu-examples'
 pytest='python3-pytest python3-pytest-xdist'
 tests="$lint $loader $drivers $cxx $programs $pytest dpkg-dev libdw1 musl-tools"
-cross='gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf gcc-i686-linux-gnu libc6-dev-arm64-cross
-    libc6-dev-armhf-cross libc6-dev-i386-cross qemu-user'
+cross='debian-archive-keyring g++-aarch64-linux-gnu gcc-arm-linux-gnueabihf gcc-i686-linux-gnu
+    libc6-dev-i386-cross qemu-user'
 
 # Drivers that some releases do not have. The tests skip those that are absent.
 optional='libxrt1 oclgrind'
+
+cross_packages() {
+    case ${MACHINE-} in
+    x86_64) echo gcc-x86-64-linux-gnu ;;
+    aarch64) echo gcc-aarch64-linux-gnu ;;
+    arm) echo debian-archive-keyring gcc-arm-linux-gnueabihf ;;
+    esac
+}
 
 # Beyond the build, which every goal needs.
 packages_for() {
@@ -27,10 +35,11 @@ packages_for() {
     bench) echo "$loader $drivers valgrind" ;;
     soak-fuzz) echo "$tests" ;;
     soak-real) echo "$tests piglit" ;;
-    soak | soak-*) echo "$tests $cross debootstrap piglit" ;;
+    soak | soak-*) echo "$tests $cross buildah ca-certificates debootstrap piglit" ;;
     debian-*) echo debootstrap ;;
-    dist) echo ca-certificates musl-tools ;;
-    deb) echo dpkg-dev ;;
+    dist) echo "ca-certificates musl-tools $(cross_packages)" ;;
+    deb) [ "${CHECKER-}" = no ] && echo dpkg-dev || echo "dpkg-dev $lint" ;;
+    install) [ "${CHECKER-}" != yes ] || echo "$lint" ;;
     */clautoflush-lint) echo "$lint" ;;
     esac
 }

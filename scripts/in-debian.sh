@@ -33,8 +33,8 @@ fi
 cd "$(dirname "$0")/.."
 rm -rf "$root/clautoflush"
 mkdir "$root/clautoflush"
-cp -R .ci .clang-format .clang-tidy COPYING Makefile README.md docs include scripts shim tests \
-    "$root/clautoflush"
+cp -R .ci .clang-format .clang-tidy .dockerignore COPYING Makefile README.md docs include scripts \
+    shim tests "$root/clautoflush"
 
 # shellcheck disable=SC2016 # the inner shell expands these
 exec unshare --mount sh -euc '

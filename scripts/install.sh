@@ -35,8 +35,15 @@ mkdir -p "$bin" "$lib" "$man" "$doc/docs"
 install -m 644 "$1" "$lib"
 install -m 755 "$3" "$bin"
 install -m 644 scripts/clautoflush.1 "$man"
-install -m 644 COPYING README.md "$doc"
-install -m 644 docs/*.md "$doc/docs"
+install -m 644 COPYING "$doc"
+
+# The developers' pages stay behind, so a link to one becomes plain text.
+developers='contributing|design|evidence'
+rm -f "$doc/README.md" "$doc"/docs/*.md
+for page in README.md $(printf '%s\n' docs/*.md | grep -Ev "/($developers)\.md"); do
+    sed -E "s,\[([^]]*)\]\((docs/)?($developers)\.md[^)]*\),\1 (in the source tree),g" "$page" \
+        >"$doc/$page"
+done
 
 # The launcher keeps room after a marker for the path from its folder to the library's.
 marker=CLAUTOFLUSH_LIBDIR=

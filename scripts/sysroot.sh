@@ -1,5 +1,6 @@
 #!/bin/sh
-# sysroot.sh MACHINE FOLDER: fetches conda-forge's glibc 2.17 into FOLDER, unless it is there.
+# sysroot.sh MACHINE FOLDER: fetches an old glibc into FOLDER, unless it is there: conda-forge's
+# 2.17, or for 32-bit Arm, which conda-forge lacks, Debian 11's 2.31.
 # sysroot.sh --given FOLDER: only checks the user's own.
 set -eu
 machine=$1 sysroot=$2
@@ -15,6 +16,12 @@ case $machine in
 --given) fail "SYSROOT=$sysroot has no usr/include/features.h" ;;
 x86_64) package=sysroot_linux-64 ;;
 aarch64) package=sysroot_linux-aarch64 ;;
+arm)
+    "$(dirname "$0")/unpack-debian.sh" bullseye armhf "$sysroot" libc6-dev ||
+        fail "Debian 11's glibc could not be fetched." \
+            "Name a mirror that has it in DEBIAN_MIRROR, or give" "$advice."
+    exit
+    ;;
 *) fail "no sysroot is known for $machine." "Give $advice." ;;
 esac
 command -v micromamba >/dev/null ||
