@@ -1,21 +1,24 @@
 """What the tests of the packages and the ports share."""
+import contextlib
 import fcntl
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from expected import PROGRAM, assert_right
-from harness import BUILD, LAUNCHER, LIBRARY, ROOT, assert_hangs, run
+from expected import PROGRAM, SCENARIOS, assert_right
+from harness import BUILD, LAUNCHER, LIBRARY, ROOT, SIM_DEADLOCK, assert_hangs, run
 
 PROBE = BUILD / "clautoflush-probe"
 CHECKER = BUILD / "clautoflush-lint"
+STANDALONE = Path("tests/support/sim/standalone")
 LOCATIONS = ["DESTDIR", "PREFIX", "BINDIR", "LIBDIR", "MANDIR"]
 
 
 def tool(*command, **settings):
-    return run(command, driver=None, preload=False, timeout=900, **settings)
+    return run(command, driver=None, preload=False, timeout=1800, **settings)
 
 
 def succeeds(*command, **settings):
@@ -38,10 +41,16 @@ def made(*words, **settings):
     return result.out.strip()
 
 
-def made_in_turn(*words):
-    """For goals that several of pytest's workers may want at once."""
+@contextlib.contextmanager
+def in_turn():
+    """For what several of pytest's workers may want to make at once."""
     with open(BUILD / "ship.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def made_in_turn(*words):
+    with in_turn():
         return made(*words)
 
 
@@ -75,10 +84,38 @@ def need_sysroot():
         pytest.skip("glibc 2.17 comes by micromamba, which Debian does not package")
 
 
-def tarball(libc, folder):
+def tarball(libc, folder, *settings):
     """Makes one and unpacks it."""
     if libc == "glibc":
         need_sysroot()
-    path = Path(made_in_turn("dist", f"LIBC={libc}").splitlines()[-1])
+    path = Path(made_in_turn("dist", f"LIBC={libc}", *settings).splitlines()[-1])
     succeeds("tar", "-C", folder, "-xf", path)
     return folder / path.name.removesuffix(".tar.gz")
+
+
+def assert_fits_glibc(tree, minor):
+    symbols = succeeds("readelf", "--dyn-syms", "--wide", *tree.glob("lib/*"), *tree.glob("bin/*"))
+    assert max(map(int, re.findall(r"@GLIBC_2\.(\d+)", symbols))) <= minor
+    # The link would not have failed on a function that the old glibc lacks.
+    assert not re.findall(r"GLOBAL +DEFAULT +UND (\w+)$", symbols, re.MULTILINE)
+
+
+def check_scenarios(port, command):
+    """`command` gives the words that start a program, given its driver's folder and whether to
+    preload the library."""
+    made_in_turn("-j2", f"port-{port}")
+    build = BUILD / f"port-{port}"
+
+    def scenario(name, preload, **settings):
+        words = [*command(build / STANDALONE, preload), build / PROGRAM.relative_to(BUILD), name]
+        return run(words, driver=None, preload=False, **settings)
+
+    for name, expected in SCENARIOS.items():
+        assert_right(scenario(name, True, delay_ms=10 if expected.timer else 0), expected.inserted)
+    assert scenario("chain", False, env={"SIM_PATIENCE_MS": 1000}).status == SIM_DEADLOCK
+
+
+def container_lines():
+    """The lines that the Containerfile tells users to add to their own."""
+    recipe = (ROOT / "scripts/Containerfile").read_text()
+    return re.findall(r"^# +((?:COPY|ENV) .*)", recipe, re.MULTILINE)

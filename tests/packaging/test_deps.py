@@ -62,7 +62,8 @@ def test_a_bare_machine_updates_and_installs_without_questions(machine):
     ("debian-13", "debootstrap", "mesa-opencl-icd"),
     ("mutants", "python3-pytest", "qemu-user"),
     ("dist", "musl-tools", "clang"),
-    ("deb", "dpkg-dev", "clang"),
+    ("deb", "llvm-dev", "oclgrind"),
+    ("soak-containers", "buildah", "shellcheck"),
     ("build/clautoflush-lint", "llvm-dev", "oclgrind"),
 ])
 def test_a_goal_gets_what_it_needs_and_then_nothing(machine, goal, needed, unneeded):
@@ -72,6 +73,16 @@ def test_a_goal_gets_what_it_needs_and_then_nothing(machine, goal, needed, unnee
     machine.mock("id", "echo 1000")
     result = machine.deps(goal)
     assert (result.status, result.out, result.err, machine.calls) == (0, "", "", [])
+
+
+@pytest.mark.parametrize("words, package, wanted", [
+    ("install CHECKER=yes", "llvm-dev", True), ("deb CHECKER=no", "llvm-dev", False),
+    ("dist MACHINE=arm", "gcc-arm-linux-gnueabihf", True),
+    ("dist MACHINE=aarch64", "gcc-aarch64-linux-gnu", True)])
+def test_makes_settings_choose_packages(machine, words, package, wanted):
+    machine.mock("apt-get", 'echo "$*" >>"$PATH/calls"; exit 1')  # so that make stops there
+    machine.run(shutil.which("make"), "-s", "deps", *words.split())
+    assert "uthash-dev" in machine.calls[-1] and (package in machine.calls[-1].split()) == wanted
 
 
 def test_the_demo_gets_what_names_source_lines(machine):

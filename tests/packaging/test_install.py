@@ -1,5 +1,6 @@
 """make install and make uninstall."""
 import os
+import re
 
 import pytest
 
@@ -61,6 +62,35 @@ def test_the_checker_is_installed_once_built(tmp_path):
     assert "clautoflush-lint" in succeeds(tmp_path / "bin/clautoflush-lint", "--help")
     made("uninstall", f"PREFIX={tmp_path}")
     assert not files(tmp_path)
+
+
+@pytest.mark.parametrize("setting, wanted", [
+    ("CHECKER=yes", True), ("CHECKER=no", False), ("CHECKER=", False)])
+def test_the_checker_is_built_only_on_request(setting, wanted, tmp_path):
+    commands = made("--dry-run", "install", setting, "LLVM_CONFIG=true", build=tmp_path)
+    assert ("clautoflush-lint" in commands.splitlines()[-1]) == wanted
+
+
+def test_only_the_users_pages_are_installed_and_their_links_work(tmp_path):
+    doc = tmp_path / "share/doc/clautoflush"
+    (doc / "docs").mkdir(parents=True)
+    (doc / "docs/design.md").write_text("from an earlier version")
+    made("install", f"PREFIX={tmp_path}")
+    pages = {page.stem for page in doc.rglob("*.md")}
+    assert {"README", "install", "servers"} < pages
+    assert not pages & {"contributing", "design", "evidence"}
+    for page in doc.rglob("*.md"):
+        for link in re.findall(r"\]\(([\w/]+\.md)", page.read_text()):
+            assert (page.parent / link).exists(), page
+
+
+def test_old_opencl_headers_are_refused_before_anything_is_compiled(tmp_path):
+    (tmp_path / "CL").mkdir()
+    (tmp_path / "CL/cl.h").touch()
+    (tmp_path / "stdlib.h").touch()
+    result = make("-k", f"CPPFLAGS=-nostdinc -I{tmp_path}", build=tmp_path / "build")
+    assert result.status != 0 and result.err.count("v2020.03.13 or later") == 1
+    assert "KhronosGroup/OpenCL-Headers" in result.err and "error:" not in result.err
 
 
 def test_everyone_can_use_what_a_strict_umask_installed(tmp_path):

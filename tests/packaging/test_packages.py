@@ -6,12 +6,13 @@ import shutil
 import pytest
 
 from harness import ROOT, require
-from ship import assert_cures, assert_probes, files, made, make, succeeds, tarball, tool
+from ship import (assert_cures, assert_fits_glibc, assert_probes, container_lines, files, made,
+                  make, succeeds, tarball, tool)
 
 
 def test_the_deb_installs_cures_and_removes_cleanly(tmp_path):
     require(shutil.which("dpkg-shlibdeps"), "dpkg-dev")
-    package = made("deb")
+    package = made("deb", "CHECKER=no")
     assert re.fullmatch(r"libc6 \(>= [\d.]+\)\n", succeeds("dpkg-deb", "-f", package, "Depends"))
 
     root, database = tmp_path / "root", tmp_path / "root/database"
@@ -34,11 +35,9 @@ def test_the_deb_installs_cures_and_removes_cleanly(tmp_path):
 
 def test_the_tarball_cures_wherever_it_is_unpacked(tmp_path):
     tree = tarball("glibc", tmp_path).rename(tmp_path / "elsewhere")
-    symbols = succeeds("readelf", "--dyn-syms", "--wide", tree / "lib/libclautoflush.so",
-                       tree / "bin/clautoflush-probe")
-    assert max(map(int, re.findall(r"@GLIBC_2\.(\d+)", symbols))) <= 17
-    # The link would not have failed on a function that glibc 2.17 lacks.
-    assert not re.findall(r"GLOBAL +DEFAULT +UND (\w+)$", symbols, re.MULTILINE)
+    assert_fits_glibc(tree, 17)
+    sections = succeeds("readelf", "--sections", tree / "lib/libclautoflush.so")
+    assert ".dynsym" in sections and ".symtab" not in sections and ".debug" not in sections
     assert_cures(tree / "bin/clautoflush", tmp_path)
     assert_probes(tree / "bin/clautoflush")
 
@@ -48,7 +47,9 @@ def test_dist_refuses_a_library_that_needs_a_newer_glibc(tmp_path):
     (tmp_path / "new.c").write_text(
         "#include <unistd.h>\nint f(char *byte) { return getentropy(byte, 1); }")
     succeeds("cc", "-shared", "-fPIC", "-o", "build/libclautoflush.so", "new.c", cwd=tmp_path)
-    result = tool("scripts/dist.sh", tmp_path / "build", tmp_path / "new.tar.gz", cwd=ROOT)
+    for program in "clautoflush", "clautoflush-probe":
+        shutil.copy(tmp_path / "build/libclautoflush.so", tmp_path / "build" / program)
+    result = tool("scripts/dist.sh", tmp_path / "build", tmp_path / "new.tar.gz", "2.17", cwd=ROOT)
     assert result.status == 1 and "needs GLIBC_2.25" in result.err
     assert files(tmp_path) == {"new.c"}
 
@@ -59,13 +60,13 @@ def test_dist_says_how_to_get_a_sysroot(tmp_path):
 
 
 @pytest.mark.parametrize("setting, phrase", [
-    ("SYSROOT=/nonexistent", "has no usr/include"), ("LIBC=bionic", "expected glibc or musl")])
+    ("SYSROOT=/nonexistent", "has no usr/include"), ("LIBC=bionic", "expected glibc or musl"),
+    ("MACHINE=vax", "expected x86_64, aarch64 or arm"), ("CHECKER=1", "expected yes or no")])
 def test_dist_refuses_a_bad_setting(setting, phrase, tmp_path):
     result = make("dist", setting, build=tmp_path)
     assert result.status != 0 and phrase in result.err
 
 
 def test_the_containerfiles_two_lines_are_the_documented_ones():
-    recipe = (ROOT / "scripts/Containerfile").read_text()
-    lines = re.findall(r"^# +((?:COPY|ENV) .*)", recipe, re.MULTILINE)
+    lines = container_lines()
     assert len(lines) == 2 and "\n".join(lines) in (ROOT / "docs/install.md").read_text()

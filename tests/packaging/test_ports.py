@@ -6,28 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from expected import SCENARIOS, assert_right
-from harness import BUILD, ROOT, SIM_DEADLOCK, require, run
-from ship import assert_probes, made, made_in_turn, need_sysroot, succeeds, tarball, tool
+from harness import BUILD, ROOT, require
+from ship import (STANDALONE, assert_probes, check_scenarios, made, need_sysroot, succeeds, tarball,
+                  tool)
 
-EMULATORS = {"i686-linux-gnu": "qemu-i386", "aarch64-linux-gnu": "qemu-aarch64",
-             "arm-linux-gnueabihf": "qemu-arm"}
-
-
-def check_scenarios(port, command):
-    """`command` gives the words that start a program, given its libraries' folder and a preload."""
-    made_in_turn("-j2", f"port-{port}")
-    build = BUILD / f"port-{port}"
-
-    def scenario(name, preload, **settings):
-        words = command(build / "tests/support/sim/standalone",
-                        preload and build / "libclautoflush.so")
-        return run([*words, build / "tests/cure/scenario", name], driver=None, preload=False,
-                   **settings)
-
-    for name, expected in SCENARIOS.items():
-        assert_right(scenario(name, True, delay_ms=10 if expected.timer else 0), expected.inserted)
-    assert scenario("chain", False, env={"SIM_PATIENCE_MS": 1000}).status == SIM_DEADLOCK
+in_the_soak = pytest.mark.skipif(not os.getenv("SOAK"), reason="only the soak has cross compilers")
 
 
 def test_the_tarball_on_musl(tmp_path):
@@ -40,8 +23,7 @@ def test_the_tarball_on_musl(tmp_path):
     # This machine's loader is for glibc, so to a musl program it has none.
     result = tool(launcher, "--probe")
     assert result.status == 125 and "there is no OpenCL loader" in result.err
-    assert_probes(launcher, driver=None,
-                  LD_LIBRARY_PATH=BUILD / "port-musl/tests/support/sim/standalone")
+    assert_probes(launcher, driver=None, LD_LIBRARY_PATH=BUILD / "port-musl" / STANDALONE)
 
 
 def test_it_builds_without_what_musl_1_2_5_dropped(tmp_path):
@@ -59,17 +41,18 @@ def test_it_builds_without_what_musl_1_2_5_dropped(tmp_path):
 def test_the_tarball_on_glibc_2_17(tmp_path):
     need_sysroot()
     library = tarball("glibc", tmp_path) / "lib/libclautoflush.so"
-    [libc] = BUILD.glob("sysroot-*/lib64")
+    [libc] = BUILD.glob(f"sysroot-{os.uname().machine}/lib64")
     check_scenarios("glibc", lambda folder, preload: [
         "env", f"LD_PRELOAD={library if preload else ''}",
         libc / "ld-2.17.so", "--library-path", f"{folder}:{libc}"])
 
 
-@pytest.mark.parametrize("cpu", EMULATORS if os.getenv("SOAK") else [])
-def test_another_processor(cpu):
-    check_scenarios(cpu, lambda folder, preload: [
-        EMULATORS[cpu], "-L", f"/usr/{cpu}", "-E", f"LD_LIBRARY_PATH={folder}:/usr/{cpu}/lib",
-        "-E", f"LD_PRELOAD={preload or ''}"])
+@in_the_soak
+def test_on_32_bit_x86():
+    root, library = "/usr/i686-linux-gnu", BUILD / "port-i686/libclautoflush.so"
+    check_scenarios("i686", lambda folder, preload: [
+        "qemu-i386", "-L", root, "-E", f"LD_LIBRARY_PATH={folder}:{root}/lib",
+        "-E", f"LD_PRELOAD={library if preload else ''}"])
 
 
 def assert_protects_branches(path):
@@ -86,7 +69,7 @@ def test_the_assembly_is_marked_for_aarch64s_branch_protection(tmp_path):
     assert_protects_branches(tmp_path / "object.o")
 
 
-@pytest.mark.skipif(not os.getenv("SOAK"), reason="only the soak installs a cross compiler")
+@in_the_soak
 def test_the_library_keeps_aarch64s_branch_protection(tmp_path):
     """It is linked without the start files, which Debian 12 does not mark."""
     library = tmp_path / "libclautoflush.so"

@@ -82,6 +82,10 @@ cl_int clGetDeviceInfo(cl_device_id device, QUERY_PARAMS)
         return ANSWER_TEXT(settings.driver_version);
     case CL_DEVICE_EXTENSIONS:
         return ANSWER_TEXT(EXTENSIONS);
+    case CL_DEVICE_MAX_COMPUTE_UNITS:
+        return ANSWER(cl_uint, 1);
+    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:
+        return ANSWER(cl_ulong, 0);
     case CL_DEVICE_QUEUE_PROPERTIES:
         return ANSWER(cl_command_queue_properties,
                       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE);
