@@ -34,6 +34,18 @@ static bool get_thread(UNUSED void *session, UNUSED pid_t id, void *dw, void **t
     return true;
 }
 
+/* With pointer authentication, return addresses on the stack are signed in their top bits. libdw
+ * can strip those only from 0.192, so every word is stripped as it is read. That leaves the other
+ * pointers as they are, and unwinding needs nothing else. */
+static uintptr_t without_signature(uintptr_t word)
+{
+#ifdef __aarch64__
+    /* This is xpaclri, written so that any assembler takes it. An older processor ignores it. */
+    __asm__("mov x30, %0; hint #7; mov %0, x30" : "+r"(word) : : "x30");
+#endif
+    return word;
+}
+
 /* The thread may have left the call or ended, so the kernel does the reading, which cannot fault.
  */
 static bool read_word(UNUSED void *session, uint64_t address, uint64_t *result, void *data)
@@ -41,7 +53,7 @@ static bool read_word(UNUSED void *session, uint64_t address, uint64_t *result, 
     const struct symbols *dw = data;
     uintptr_t word = 0;
     bool whole = pread(dw->memory, &word, sizeof word, (off_t)address) == sizeof word;
-    *result = word;
+    *result = without_signature(word);
     return whole;
 }
 
