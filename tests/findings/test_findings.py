@@ -107,7 +107,7 @@ def test_the_same_on_every_driver_whatever_the_timer_does(name):
 
 def test_json_fields():
     result = run([FAULTY, "dependency"], log="info", log_format="json", delay_ms=0)
-    active, finding, summary = result.messages()
+    [active], [finding], [summary] = map(result.messages, ["active", "finding", "summary"])
     assert (active["mode"], active["way"], active["driver"]) == ("fix", "symbols", "Simulated")
 
     sites = [finding[side].pop("site") for side in ("unflushed", "needed_by")]

@@ -12,7 +12,7 @@ OPTIONS = {
     "--mode": "eager", "--delay-ms": "0", "--log": "warn", "--log-file": "/var/a b=%p.log",
     "--log-format": "json", "--error-exitcode": "255", "--hang-after": "0.25", "--on-hang": "abort",
     "--kernel-dir": "/var/it's $(here) *", "--grace-ms": "50", "--dump-signal": "usr1",
-    "--suppress": "/dev/null",
+    "--suppress": "/dev/null", "--rules": "plain", "--flush-every": "16",
 }
 
 
@@ -30,8 +30,10 @@ def variables(result):
 
 
 def seen(*options, **settings):
-    """The environment that the program gets."""
-    return variables(launch(*options, "env", "-0", **settings))
+    """The environment that the program gets, without its process id."""
+    env = variables(launch(*options, "env", "-0", **settings))
+    assert env.pop("CLAUTOFLUSH_LAUNCHED").isdigit()
+    return env
 
 
 def assert_refused(result, *phrases):
@@ -86,7 +88,7 @@ def test_the_last_word_wins():
 
 
 def test_help_and_manual_name_every_option_of_the_librarys():
-    names = re.findall(r'"(CLAUTOFLUSH_\w+)"', (ROOT / "shim/base/variables.c").read_text())
+    names = re.findall(r'"(CLAUTOFLUSH_\w+)"', (ROOT / "shim/log/variables.c").read_text())
     assert sorted(names) == sorted(map(variable, OPTIONS))
     usage = launch("--help", mode="nonsense")
     manual = (ROOT / "scripts/clautoflush.1").read_text().replace("\\-", "-")
@@ -108,8 +110,8 @@ def test_version():
     (["-x", "echo"], "unknown option -x;"),
     (["--help=1", "echo"], "unknown option --help;"),
     (["--probe", "echo"], "--probe runs no program"),
-    (["--mode=fast", "echo"], '--mode="fast": expected fix, check, eager or off'),
-    (["--log", "a\nb\x1b", "echo"], '--log="a?b?": expected quiet, warn, info or trace'),
+    (["--mode=fast", "echo"], '--mode="fast": expected fix, check, eager, serial or off'),
+    (["--log", "a\nb\x1b", "echo"], '--log="a?b?": expected quiet, warn, notice, info or trace'),
 ])
 def test_a_wrong_command_line_gets_one_line(words, phrase):
     assert_refused(launch(*words), phrase)

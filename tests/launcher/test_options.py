@@ -26,8 +26,8 @@ def test_good_value(name, value):
 
 
 @pytest.mark.parametrize("name, value, valid", [
-    ("mode", "fast", "fix, check, eager or off"), ("mode", "of\nf", "fix"),
-    ("log", "debug", "quiet, warn, info or trace"), ("log_format", "xml", "text or json"),
+    ("mode", "fast", "fix, check, eager, serial or off"), ("mode", "of\nf", "fix"),
+    ("log", "debug", "quiet, warn, notice, info or trace"), ("log_format", "xml", "text or json"),
     ("on_hang", "kill", "report or abort"), ("error_exitcode", "256", "0 to 255"),
     *[("delay_ms", value, "0 to 1000000") for value in ("-1", "1.5", "5ms", "1000001", "9" * 30)],
     *[("hang_after", value, "seconds") for value in (".", "1e3", "0.0001", "1000000.1", "1,5")],
@@ -52,13 +52,14 @@ def test_quiet_is_quiet():
 def test_log_file_is_appended_to(tmp_path):
     (tmp_path / "log").write_text("earlier\n")
     assert_right(run(CURABLE, log="info", log_file="log", cwd=tmp_path))
-    assert re.match(r"earlier\nclautoflush\[\d+\]: active: ", (tmp_path / "log").read_text())
+    assert re.match(r"earlier\n\S+Z scenario clautoflush\[\d+\]: active: ",
+                    (tmp_path / "log").read_text())
 
 
 def test_log_file_for_each_process(tmp_path):
     assert_right(run(CURABLE, log="info", log_file=tmp_path / "%p.log"))
     [file] = tmp_path.iterdir()
-    assert file.read_text().startswith(f"clautoflush[{file.stem}]: ")
+    assert f" clautoflush[{file.stem}]: " in file.read_text().splitlines()[0]
 
 
 def test_unwritable_log_file_falls_back_to_stderr():
