@@ -7,6 +7,7 @@
 #include "child.h"
 #include "log/options.h"
 #include "report.h"
+#include "rules.h"
 
 struct device_list {
     const char *file; /* the driver's, or empty for the loader's devices */
@@ -63,9 +64,13 @@ static int probe(const char *library, const char *driver)
     for (unsigned i = 0; i < list.count; i++) {
         report_start(&list.devices[i], i + 1, list.count);
         survey_device(&survey, &list.devices[i], library);
+        if (survey.counts[HARMED]) {
+            harmed = true;
+            report_other_rules();
+            rules_find_safe(&survey);
+        }
         report_survey(&survey);
-        usable |= survey.work != NULL;
-        harmed |= survey.counts[HARMED] > 0;
+        usable |= survey.trial.work != NULL;
     }
     if (!usable)
         report_trouble("there is no OpenCL device that can be used");

@@ -19,6 +19,7 @@
 #define SET_UP_LIMIT_MS 20000
 #define EXIT_LIMIT_MS 5000
 #define TICK_MS 10
+#define QUICK_DELAY_MS "10"
 
 struct child {
     const struct job *job;
@@ -30,6 +31,14 @@ struct child {
     size_t length;
 };
 
+static void prepend(const char *variable, const char *entry)
+{
+    const char *others = getenv(variable);
+    char *list;
+    if (asprintf(&list, "%s:%s", entry, others ? others : "") >= 0)
+        setenv(variable, list, 1);
+}
+
 /* The user's mode and delays hold for the run under the library. What the library prints, saves
  * or exits with is no part of the question. */
 static void set_environment(const struct job *job)
@@ -40,16 +49,21 @@ static void set_environment(const struct job *job)
         unsetenv(dropped[i]);
     setenv("CLAUTOFLUSH_LOG", job->logs ? "info" : "quiet", 1);
     setenv("CLAUTOFLUSH_LOG_FORMAT", "json", 1);
+    if (job->rules)
+        setenv("CLAUTOFLUSH_RULES", job->rules, 1);
+    const char *delay = getenv("CLAUTOFLUSH_DELAY_MS");
+    if (job->quick_timer && !(delay && *delay))
+        setenv("CLAUTOFLUSH_DELAY_MS", QUICK_DELAY_MS, 1);
+
+    /* Unless freed memory is overwritten, clvk's use of a freed queue mostly goes unnoticed. */
+    if (job->overwrites_freed_memory)
+        prepend("GLIBC_TUNABLES", "glibc.malloc.perturb=165:glibc.malloc.tcache_count=0");
 
     /* A bare run stays bare where the user's shell preloads the library already. */
-    if (!job->library) {
+    if (job->library)
+        prepend("LD_PRELOAD", job->library);
+    else
         setenv("CLAUTOFLUSH_MODE", "off", 1);
-        return;
-    }
-    const char *others = getenv("LD_PRELOAD");
-    char *preload;
-    if (asprintf(&preload, "%s:%s", job->library, others ? others : "") >= 0)
-        setenv("LD_PRELOAD", preload, 1);
 }
 
 static _Noreturn void become_child(const struct job *job, pid_t probe, int output)

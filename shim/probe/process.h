@@ -9,8 +9,11 @@ enum outcome { ENDS_RIGHT, HANGS, GOES_WRONG, CRASHES, NOT_RUN, OUTCOMES };
 struct job {
     const char *arguments[8]; /* the program's name first, and NULL last */
     const char *library;      /* to preload, or NULL for a bare run */
+    const char *rules;        /* for the library, in place of the user's; or NULL */
+    bool quick_timer;         /* its timer has its shortest delay, unless the user chose one */
     bool logs;                /* the library prints its messages, as JSON */
     unsigned limit_ms;        /* from the ready line to the right line, on an idle machine */
+    bool overwrites_freed_memory;
 
     /* If not NULL, it is given each line of output, and may change it. */
     void (*listener)(char *line, void *data);

@@ -9,7 +9,8 @@
 #include "log/log.h"
 #include "scenarios/stage.h"
 
-#define COLUMNS "  %-20s %-29s %-8s"
+#define COLUMNS "  %-20s %-31s %-8s"
+#define NOT_SAFE "The library is not safe here: it harms %u of the scenarios."
 
 static const char *const outcome_names[OUTCOMES] = {
     [ENDS_RIGHT] = "right", [HANGS] = "hangs",     [GOES_WRONG] = "wrong",
@@ -27,6 +28,12 @@ void report_start(const struct device *tried, unsigned number, unsigned count)
     in_progress_line = options.log != LOG_QUIET;
     if (in_progress_line)
         fprintf(stderr, "Probing device %u of %u, on %s ", number, count, tried->driver);
+}
+
+void report_other_rules(void)
+{
+    if (in_progress_line)
+        fputs("\nThe library did harm. Trying its other rules ", stderr);
 }
 
 void report_step(void)
@@ -72,19 +79,19 @@ static const char *unless_empty(const char *text)
 
 static void add_heading(struct message *message, const struct survey *survey)
 {
-    const struct device *tried = survey->device;
+    const struct device *tried = survey->trial.device;
     message_text(message, "%s, version %s", tried->driver, tried->version);
     if (*tried->name)
         message_line(message, "  Device: %s", tried->name);
-    if (survey->work && work_named(survey->work) != KERNELS)
+    if (survey->trial.work && work_named(survey->trial.work) != KERNELS)
         message_line(message, "  The device ran no kernel, so the scenarios use only %s.",
-                     survey->work);
+                     survey->trial.work);
     if (*survey->rules)
         message_line(message, "  The library's rules for it: %s", survey->rules);
     message_string(message, "driver", tried->driver);
     message_string(message, "version", tried->version);
     message_string(message, "device", tried->name);
-    message_string(message, "work", survey->work);
+    message_string(message, "work", survey->trial.work);
     message_string(message, "rules", unless_empty(survey->rules));
 }
 
@@ -128,7 +135,7 @@ static void add_table(struct message *message, const struct survey *survey)
 static void add_hanging_topics(struct message *message, const struct survey *survey)
 {
     const char *last = NULL;
-    if (survey->work)
+    if (survey->trial.work)
         message_line(message, "  Hangs without a flush on: ");
     message_open(message, "hangs_on", '[');
     for (const struct row *row = survey->rows; row < survey->rows + survey->row_count; row++) {
@@ -139,19 +146,23 @@ static void add_hanging_topics(struct message *message, const struct survey *sur
         last = row->topic;
     }
     message_close(message, ']');
-    if (survey->work && !last)
+    if (survey->trial.work && !last)
         message_text(message, "nothing");
 }
 
 static void conclude(char *text, size_t size, const struct survey *survey)
 {
-    unsigned cured = survey->counts[CURED], failing = cured + survey->counts[UNCURED];
+    unsigned cured = survey->counts[CURED], failing = survey_failures(survey);
     unsigned harmed = survey->counts[HARMED];
-    if (!survey->work)
+    if (!survey->trial.work)
         snprintf(text, size, "This device cannot be used, even without the library (%s).",
                  survey->set_up.detail);
+    else if (survey->safe_rules)
+        snprintf(text, size,
+                 NOT_SAFE " With --rules=%s it cures %u of %u failures, and harms nothing.", harmed,
+                 survey->safe_rules, survey->safe_rules_cured, failing);
     else if (harmed)
-        snprintf(text, size, "The library is not safe here: it harms %u of the scenarios.", harmed);
+        snprintf(text, size, NOT_SAFE " No other set of rules is safe either.", harmed);
     else if (failing)
         snprintf(text, size, "The library %s here: it cures %u of %u failures, and harms nothing.",
                  cured ? "helps" : "does not help", cured, failing);
@@ -170,6 +181,7 @@ void report_survey(const struct survey *survey)
         message_number(&message, verdict_names[verdict], survey->counts[verdict]);
     add_table(&message, survey);
     add_hanging_topics(&message, survey);
+    message_string(&message, "safe_rules", survey->safe_rules);
 
     char conclusion[sizeof survey->set_up.detail + 128];
     conclude(conclusion, sizeof conclusion, survey);

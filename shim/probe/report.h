@@ -4,8 +4,10 @@
 
 #include "survey.h"
 
-/* Progress is one line for each device, with a dot for each scenario. */
+/* Progress is one line for each device, with a dot for each scenario. After harm there is a
+ * second, with a dot for each set of rules. */
 void report_start(const struct device *tried, unsigned number, unsigned count);
+void report_other_rules(void);
 void report_step(void);
 
 /* A table and a conclusion, or one line of JSON. */

@@ -14,7 +14,7 @@ CARELESS = BUILD / "tests/probe/libcareless.so"
 BROKEN = BUILD / "tests/probe/libbroken.so"
 EAGER = {"SIM_AS": "eager"}
 FORGETFUL = 11  # the rows that owe a flush, and so hang on the simulated driver
-CORRECT = 7
+CORRECT = 9
 
 
 def probe(library=LIBRARY, preload=False, **settings):
@@ -66,7 +66,31 @@ def test_a_careless_flush_is_found_out():
     row = rows(survey, "harmed")["sleep_behind_gate"]
     assert row["bare"] == "right" and "clFlush can never end" in row["with_library_detail"]
     assert row["with_library_detail"] in survey["message"]
-    assert survey["conclusion"].startswith("The library is not safe here")
+    assert re.match("The library is not safe here.* No other set", survey["conclusion"])
+    assert "safe_rules" not in survey
+
+
+CLVK = {"SIM_AS": "clvk", "SIM_LAG_MS": 20}
+
+
+def test_rules_that_harm_are_found_out_and_safe_ones_are_named():
+    result = run([LAUNCHER, "--probe", "--rules=plain", "--log-format=json"], preload=False,
+                 delay_ms=10, env=CLVK)
+    survey = json.loads(result.out)
+    assert (result.status, survey["rules"]) == (1, "plain")
+    assert {"release_then_wait", "callback_enqueues_during_finish"} <= rows(survey, "harmed").keys()
+    assert f"With --rules={survey['safe_rules']} it cures" in survey["conclusion"]
+    assert "Trying its other rules" in result.err
+
+    [safe] = surveys(0, rules=survey["safe_rules"], delay_ms=10, env=CLVK)
+    assert safe["cured"] >= FORGETFUL and "safe_rules" not in safe
+
+
+def test_harm_that_only_a_quick_timer_does_is_found():
+    """In that scenario the timer's is the only flush, and it is behind a user event."""
+    env = {**EAGER, "SIM_FAULTS": "flush_waits_for_gates,locks_in_flush"}
+    [survey] = surveys(1, rules="plain", env=env)
+    assert "sleep_behind_gate" in rows(survey, "harmed")
 
 
 def test_a_wrong_result_in_place_of_a_hang_is_harm():
@@ -106,7 +130,7 @@ def test_quiet_leaves_out_the_progress():
 
 
 def test_a_device_whose_compiler_crashes():
-    [survey] = surveys(0, preload=BROKEN, env={"BROKEN": "compiler"})
+    [survey] = surveys(0, preload=BROKEN, delay_ms=10, env={"BROKEN": "compiler"})
     assert (survey["work"], counts(survey)) == ("transfers", (FORGETFUL, 0, 0))
 
 
@@ -193,7 +217,7 @@ def wait_until(condition):
 
 
 def test_a_hung_scenario_does_not_outlive_the_probe(tmp_path):
-    process = start([PROBE, LIBRARY], preload=False, mode="off", grace_ms=1000000,
+    process = start([PROBE, LIBRARY], preload=False, mode="off",
                     env={"SIM_DEADLOCK": "off", "MARK": tmp_path})
     wait_until(lambda: running("finish_consumer", str(tmp_path)))
     process.kill()
