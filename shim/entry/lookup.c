@@ -42,6 +42,11 @@ static bool is_between_libraries(const void *caller, enum api_call call, const v
            (call == API_clGetExtensionFunctionAddress && module_offers_api(caller));
 }
 
+static bool is_exported(enum api_call call)
+{
+    return call != API_CALLS && api_rows[call].linkage == EXPORTED;
+}
+
 static void *lookup_opencl(void *handle, const char *name)
 {
     const void *caller = __builtin_return_address(0);
@@ -55,23 +60,27 @@ static void *lookup_opencl(void *handle, const char *name)
         return function && options.mode != MODE_OFF ? found : function;
     }
     enum api_call call = api_find(name);
-    if (handle == RTLD_DEFAULT || options.mode == MODE_OFF ||
-        is_between_libraries(caller, call, found))
+    bool comes_before_us = handle == RTLD_DEFAULT && is_exported(call);
+    if (comes_before_us || options.mode == MODE_OFF || is_between_libraries(caller, call, found))
         return found;
     struct library *library = library_holding(found, call);
     return library ? entry_for_name(name, found, library) : found;
 }
 
-/* A lookup in the default scope depends on its caller, so we make it only for our own exports. */
+/* The default scope begins with the global one. The rest depends on the caller, so it is not for us
+ * to search. */
+static bool is_ours_to_make(void *handle, const char *name)
+{
+    KEEP_ERRNO;
+    return (api_find(name) != API_CALLS || api_names_command(name)) &&
+           (handle != RTLD_DEFAULT || real_dlsym(RTLD_DEFAULT, name));
+}
+
 EARLY __attribute__((used)) dlsym_function lookup_route(void *handle, const char *name)
 {
     if (handle != RTLD_NEXT && name && name[0] == 'c' && name[1] == 'l' && name[2] >= 'A' &&
-        name[2] <= 'Z') {
-        enum api_call call = api_find(name);
-        if (call != API_CALLS ? api_rows[call].linkage == EXPORTED || handle != RTLD_DEFAULT
-                              : api_names_command(name) && handle != RTLD_DEFAULT)
-            return lookup_opencl;
-    }
+        name[2] <= 'Z' && is_ours_to_make(handle, name))
+        return lookup_opencl;
     return next_dlsym();
 }
 
