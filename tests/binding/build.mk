@@ -4,11 +4,13 @@ WAYS_HEADERS := $(wildcard tests/binding/*.h tests/support/sim/*.h)
 WAYS_FILES := $(addprefix $(WAYS)/,linked opening host early mock_loader lookups extensions \
 	reentry linked-asan opening-asan lookups-asan liblinked.so liblookups.so libneighbour.so \
 	liboverlay.so libforwarder.so libparent.so O0/libclautoflush.so odd/libclautoflush.so \
-	opener reopen libplugin.so libpointers.so libcrowd.so)
+	opener reopen libplugin.so libpointers.so libcrowd.so tour tour-linked tour-egl \
+	tour-egl-linked libvisitor.so libpartial.so libwhole.so libvisitor-whole.so \
+	rockchip/libMaliOpenCL.so.1 rockchip/no-loader/libOpenCL.so.1)
 TEST_PROGRAMS += $(WAYS_FILES)
 
-$(addprefix $(WAYS)/,linked linked-asan extensions liblinked.so libearly.so libplugin.so): \
-	WAYS_FLAGS = -lOpenCL
+$(addprefix $(WAYS)/,linked linked-asan extensions liblinked.so libearly.so libplugin.so \
+	libvisitor.so): WAYS_FLAGS = -lOpenCL
 $(WAYS)/liboverlay.so: WAYS_FLAGS = -O2
 
 $(WAYS)/%: tests/binding/%.c $(WAYS_HEADERS)
@@ -28,6 +30,29 @@ $(WAYS)/early: tests/binding/host.c $(WAYS)/libearly.so
 # It puts the loader in the scope of a library that does not link to it.
 $(WAYS)/libparent.so: $(WAYS)/liblookups.so
 	$(TEST_CC) -shared -o $@ $(WAYS_NEEDS) -llookups -lOpenCL
+
+# Drivers that export the whole API. The first lacks clIcdGetPlatformIDsKHR.
+$(WAYS)/libwhole.so: tests/support/sim/standalone.map $(SIM_OBJECTS)
+	$(SIM_LINK)
+
+$(WAYS)/libvisitor-whole.so: tests/binding/visitor.c $(WAYS_HEADERS) $(WAYS)/libwhole.so
+	$(TEST_CC) -shared -fPIC -o $@ $< -ldl $(WAYS_NEEDS) -lwhole
+
+ROCKCHIP := $(WAYS)/rockchip
+$(ROCKCHIP)/libmali.so.1: tests/binding/vendor.map tests/binding/vendor.c $(SIM_OBJECTS)
+	$(SIM_LINK) -fPIC tests/binding/vendor.c
+
+# The other libraries of Rockchip's packages are empty, and depend on that one.
+$(addprefix $(ROCKCHIP)/,libEGL.so.1 libMaliOpenCL.so.1 no-loader/libOpenCL.so.1): \
+	$(ROCKCHIP)/libmali.so.1
+	$(TEST_CC) -shared -o $@ -Wl,--no-as-needed,-soname,$(@F),-rpath,'$$ORIGIN:$$ORIGIN/..' $<
+
+LINK_EGL = -Wl,--no-as-needed,-rpath,'$$ORIGIN/rockchip' $(ROCKCHIP)/libEGL.so.1
+$(WAYS)/tour-linked: TOUR_LINKS = tests/binding/visitor.c -lOpenCL
+$(WAYS)/tour-egl: TOUR_LINKS = $(LINK_EGL)
+$(WAYS)/tour-egl-linked: TOUR_LINKS = tests/binding/visitor.c $(LINK_EGL) -lOpenCL
+$(WAYS)/tour-%: tests/binding/tour.c tests/binding/visitor.c $(WAYS_HEADERS) $(ROCKCHIP)/libEGL.so.1
+	$(TEST_CC) -o $@ $< $(TOUR_LINKS) -ldl
 
 # The dlsym hook must not depend on what the compiler makes of a tail call or a prologue.
 $(WAYS)/O0/libclautoflush.so: WAYS_FLAGS = CFLAGS=-O0

@@ -1,7 +1,9 @@
-/* extensions CASE [ARGUMENT...]: forgets a flush around a function that is looked up by address. */
+/* extensions CASE [ARGUMENT...]: forgets a flush around a function that is looked up by address.
+ * With EXTENSIONS_FROM it gets the function by dlsym, from that file or else the global scope. */
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "check.h"
 #include "support/sim/kernels.h"
@@ -15,7 +17,9 @@ static char **arguments;
 
 static void *address_of(const char *name)
 {
-    void *address = clGetExtensionFunctionAddressForPlatform(platform, name);
+    const char *file = getenv("EXTENSIONS_FROM");
+    void *address = file ? dlsym(*file ? dlopen(file, RTLD_NOW) : RTLD_DEFAULT, name)
+                         : clGetExtensionFunctionAddressForPlatform(platform, name);
     if (!address) {
         printf("no %s\n", name);
         exit(0);
@@ -177,6 +181,26 @@ static void unknown(void)
         OK(clWaitForEvents(1, (cl_event[]){marker(third, event)}));
 }
 
+/* recording BITS: on Adreno, bit 30 makes a queue that only records its kernels. */
+static void recording(void)
+{
+    cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, strtoul(arguments[0], NULL, 0), 0};
+    cl_command_queue queues[] = {
+        clCreateCommandQueue(context, device, properties[1], NULL),
+        clCreateCommandQueueWithProperties(context, device, properties, NULL),
+        EXT(clCreateCommandQueueWithPropertiesKHR)(context, device, properties, NULL)};
+    for (size_t i = 0; i < sizeof queues / sizeof *queues; i++) {
+        cl_int status;
+        OK(clGetEventInfo(marker(queues[i], NULL), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+                          &status, NULL));
+        marker(queues[i], NULL);
+    }
+    usleep(50000);
+    finish_elsewhere(marker(first, NULL));
+    for (size_t i = 0; i < sizeof queues / sizeof *queues; i++)
+        puts(sim_control(platform)->flushes(queues[i]) ? "flushed" : "left alone");
+}
+
 static void absent(void)
 {
     CHECK(!clGetExtensionFunctionAddressForPlatform(platform, "clEnqueueNowhereKHR"));
@@ -196,7 +220,8 @@ int main(int count, char **words)
         void (*run)(void);
     } cases[] = {CASE(any),           CASE(usm),       CASE(blocking_free),
                  CASE(two_platforms), CASE(semaphore), CASE(command_buffer),
-                 CASE(khr_queue),     CASE(unknown),   CASE(absent)};
+                 CASE(khr_queue),     CASE(unknown),   CASE(absent),
+                 CASE(recording)};
 
     CHECK(count > 1);
     arguments = words + 2;

@@ -21,4 +21,5 @@ RULE = subprocess.check_output(["cc", "-M", "-DCL_TARGET_OPENCL_VERSION=300", "-
                                 "-xc", "/dev/null"], text=True)
 FOLDER = Path(re.search(r"(\S+)/cl\.h", RULE)[1])
 CORE = commands_in([FOLDER / "cl.h"])
-COMMANDS = commands_in(set(FOLDER.glob("cl*.h")) - {FOLDER / "cl_icd.h"})
+ONLY_ON_WINDOWS = {*FOLDER.glob("cl_d3d*.h"), *FOLDER.glob("cl_dx9*.h")}
+COMMANDS = commands_in(set(FOLDER.glob("cl*.h")) - ONLY_ON_WINDOWS - {FOLDER / "cl_icd.h"})

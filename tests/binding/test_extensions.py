@@ -3,6 +3,7 @@ import pytest
 
 from harness import LIBRARY, run
 from headers import COMMANDS, CORE
+from tours import MALI
 from ways import WAYS, hangs, reported
 
 PROGRAM = WAYS / "extensions"
@@ -21,7 +22,7 @@ def hangs_until_covered(words, way="preloaded", env={}, **settings):
 
 
 def test_the_headers_were_understood():
-    assert len(CORE) == 31 and len(COMMANDS) >= 60
+    assert len(CORE) == 31 and len(COMMANDS) >= 52
     assert COMMANDS["clEnqueueMemcpyINTEL"] == (6, 1)
     assert COMMANDS["clEnqueueSVMFreeARM"] == (6, 0)
 
@@ -66,6 +67,37 @@ def test_each_platform_gets_its_own_functions(way):
 def test_unknown_command(wait, way):
     [note] = hangs_until_covered(["unknown", wait], way).messages("info")
     assert "clEnqueueNothingSIM" in note["message"]
+
+
+# Each is where dlsym looks, and the settings under which that leads to the vendor's library.
+BY_DLSYM = {
+    "behind-a-loader": (MALI, {"OCL_ICD_VENDORS": MALI}),
+    "no-loader": ("libOpenCL.so.1", {"LD_LIBRARY_PATH": MALI.with_name("no-loader")}),
+    "global-scope": ("", {"LD_LIBRARY_PATH": MALI.with_name("no-loader")}),
+}
+every_source = pytest.mark.parametrize("file, env", BY_DLSYM.values(), ids=BY_DLSYM)
+
+
+@every_source
+def test_known_command_from_dlsym(file, env):
+    name = "clEnqueueMigrateMemINTEL"
+    result = hangs_until_covered(["any", name, *COMMANDS[name]], log="trace",
+                                 env={"EXTENSIONS_FROM": file, **env})
+    assert result.err.count(f'"{name}(queue 2)') == 1
+
+
+@every_source
+@pytest.mark.parametrize("wait", ["poll", "list", "wait"])
+def test_unknown_command_from_dlsym(wait, file, env):
+    result = hangs_until_covered(["unknown", wait], env={"EXTENSIONS_FROM": file, **env})
+    [note] = result.messages("info")
+    assert "clEnqueueNothingSIM" in note["message"]
+
+
+@pytest.mark.parametrize("options", [{}, {"delay_ms": 1}, {"mode": "eager"}], ids=str)
+def test_adrenos_recording_queue_gets_no_flush(options):
+    assert run([PROGRAM, "recording", 0], **options).out == "flushed\n" * 3 + "right\n"
+    assert run([PROGRAM, "recording", 1 << 30], **options).out == "left alone\n" * 3 + "right\n"
 
 
 def test_function_that_the_platform_lacks_is_null():

@@ -1,11 +1,12 @@
 """The library as a loader layer, and what it says about the way in.
 LAYER_LOADER names the folder of a libOpenCL.so.1 to use in place of the system's."""
 import os
+import re
 import shutil
 
 import pytest
 
-from harness import ICDS, LIBRARY, run
+from harness import ICDS, LAUNCHER, LIBRARY, run
 from ways import SONAME, WAYS, cured, hangs, system_loader
 
 # The Khronos loader takes one driver by OCL_ICD_FILENAMES, which ocl-icd ignores.
@@ -79,12 +80,12 @@ def test_active_line_names_the_way_and_the_driver():
                               (PROGRAMS["linked"], LAYERED, "loader layer")]:
         lines = run(command, driver="rusticl", env={**env, **RUSTICL}, log="info").err.splitlines()
         [active] = [line for line in lines if ": active: " in line]
-        assert active.endswith(f": active: mode fix, by {way}, on rusticl")
+        assert re.search(f": active: version [0-9.]+, mode fix, by {way}, on rusticl$", active)
 
 
 def test_summary_says_that_no_call_was_seen():
-    bypassed = run(DEEPBIND, env={"SIM_AS": "eager"}, log="info")
+    bypassed = run([LAUNCHER, "-v", *DEEPBIND], preload=False, env={"SIM_AS": "eager"})
     assert (bypassed.status, bypassed.out) == (0, "waiting\nright\n")
     [summary] = bypassed.err.splitlines()
     assert "no OpenCL call" in summary
-    assert "no OpenCL call" not in run([WAYS / "linked"], log="info").err
+    assert "no OpenCL call" not in run([LAUNCHER, "-v", WAYS / "linked"], preload=False).err

@@ -112,13 +112,14 @@ def test_driver_used_under_its_own_name(tmp_path):
     hangs_until_preloaded([WAYS / "opening", driver], "dlsym")
 
 
-def test_second_implementation_is_left_alone_with_a_warning():
-    """The first one's functions must never be given its handles."""
+def test_real_driver_that_is_opened_directly_and_then_a_loader():
+    """The first one's functions must never be given the second's handles."""
     require_driver("oclgrind")
-    result = reported([WAYS / "opening", OCLGRIND, SONAME], driver="pocl")
+    hangs([WAYS / "opening", OCLGRIND], driver="rusticl")
+    result = reported([WAYS / "opening", OCLGRIND, SONAME], driver="rusticl")
     assert (result.status, result.out) == (0, "waiting\nright\n" * 2), result.err
-    [warning] = result.messages("warning")
-    assert SONAME in warning["message"] and "not covered" in warning["message"]
+    assert [active["driver"] for active in result.messages("active")] == ["Oclgrind", "rusticl"]
+    assert not result.messages("warning")
 
 
 def test_opencv(loader, tmp_path):

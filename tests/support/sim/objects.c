@@ -36,6 +36,8 @@ bool valid(const void *handle, enum kind kind)
     const struct object *object = handle;
     if (!object || object->kind != kind)
         return false;
+    if (object->dispatch != &dispatch)
+        die("a handle of another copy of this driver");
     if (kind == QUEUE && !object->references && !(settings.needs_fence && object->holds))
         die("use of a released queue");
     if (kind == EVENT && !object->references && !((cl_event)handle)->callbacks_owed)

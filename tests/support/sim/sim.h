@@ -14,6 +14,7 @@
  *   finishes the queue before it changes its order.
  *   A freed handle is the next to be given out. NULL, or a handle of another kind, gets OpenCL's
  *   error. Use of a queue or event after its last release aborts, with "sim: abort: ..." on stderr.
+ *   So does a handle that belongs to another copy of this driver.
  *
  * Commands
  *   These move data: buffer read, write, copy, fill and map; SVM and USM copy and fill; native
