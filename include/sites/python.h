@@ -24,8 +24,11 @@ void python_start(void);
 
 struct python_entry python_entry(const void *const *frames, unsigned count);
 
-/* The innermost frame; or NULL if there is none, or if it cannot be read safely. */
-const struct python_frame *python_capture(struct python_entry entry);
+/* The innermost frame; or NULL if there is none, or if it cannot be read safely.
+ *
+ * Taking the GIL deadlocks if its holder waits for this thread, as it may for a library's mutex or
+ * a driver's callback. A binding holds nothing, and takes the GIL when the call returns anyway. */
+const struct python_frame *python_capture(bool may_take_gil);
 
 /* Whether a native module, named by its path, is a binding's. */
 bool python_is_binding(const char *path);

@@ -6,10 +6,12 @@
 #include "log/log.h"
 #include "os/frame.h"
 
-/* At the program's first OpenCL call, where the loader takes the dynamic linker's lock too. */
-void site_start(void);
+/* At the program's first OpenCL call, where the loader takes the dynamic linker's lock too.
+ * `frequent` says that a stack will be taken at most calls, and not just at a few rare ones. */
+void site_start(bool frequent);
 
-/* A short stack that begins with this return address, and so can see past wrapper libraries. */
+/* A short stack that begins with this return address, and so can see past wrapper libraries.
+ * Before site_start it is that address alone. */
 call_site site_capture_stack(const void *caller);
 
 /* Strings are empty, and the line is 0, where they are not known. */
@@ -17,7 +19,12 @@ struct place {
     char module[256], function[256], file[512];
     uintptr_t offset;
     int line;
-    bool python; /* then the module is a Python module's name, and there is no offset */
+    bool python;      /* then the module is a Python module's name, and there is no offset */
+    bool has_methods; /* it belongs to a wrapper of OpenCL, in which a queue is an object */
+
+    /* These may be NULL. The first is good only while the place is being visited. */
+    const char *symbol, *full_name; /* a C++ function's whole name, mangled and demangled */
+    bool shortened;                 /* `function` leaves out the template arguments */
 };
 
 /* Debug information, open for the length of one report. NULL works, and gives no lines. */

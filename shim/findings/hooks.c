@@ -10,8 +10,8 @@ static pid_t process; /* the one whose findings are counted */
 
 static void first_call(bool forked)
 {
-    if (!forked && findings_are_sought())
-        site_start();
+    if (!forked && options.mode != MODE_OFF)
+        site_start(findings_are_sought());
     finding_start();
 }
 

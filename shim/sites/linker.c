@@ -47,9 +47,9 @@ static bool await_helper(pthread_t thread, struct question *question)
     return true;
 }
 
-static bool is_in_module(const struct unwound *frame, void *module)
+static bool is_in_module(const void *address, void *module)
 {
-    return module_of(frame->address) == module;
+    return module_of(address) == module;
 }
 
 /* A constructor or destructor may hold the lock itself. Then only its own thread can take it. */

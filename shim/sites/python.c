@@ -18,7 +18,7 @@
     X(void, Py_IncRef, (void *))                                                                   \
     X(void, Py_DecRef, (void *))                                                                   \
     X(void *, PyGILState_GetThisThreadState, (void))                                               \
-    X(int, PyGILState_Check, (void))                                                               \
+    X(void *, PyInterpreterState_Head, (void))                                                     \
     X(int, PyGILState_Ensure, (void))                                                              \
     X(void, PyGILState_Release, (int))                                                             \
     X(void, PyErr_Fetch, (void **, void **, void **))                                              \
@@ -35,7 +35,9 @@ static struct {
 #define FIELD(type, name, params) type(*name) params;
     PYTHON(FIELD)
     void *(*running_state)(void);
-    int (*disable_collector)(void), (*enable_collector)(void); /* NULL before 3.10 */
+    void *(*main_interpreter)(void);                           /* NULL before 3.7 */
+    int (*disable_collector)(void), (*enable_collector)(void); /* NULL except in 3.10 and 3.11 */
+    bool is_3_12;                                              /* or later */
     void *none;
 } py;
 
@@ -61,6 +63,19 @@ struct reading {
     int line;
 };
 
+/* Before 3.12, making a frame object can start a collection, which would run finalizers inside the
+ * program's call. Later versions collect only between instructions. They must be left alone: the
+ * switch is shared by all threads, so without a GIL it could be left off for good. */
+static void bind_collector(void)
+{
+    const unsigned long *version = real_dlsym(RTLD_DEFAULT, "Py_Version");
+    py.is_3_12 = version && *version >= 0x030c0000;
+    if (py.is_3_12)
+        return;
+    py.disable_collector = (int (*)(void))real_dlsym(RTLD_DEFAULT, "PyGC_Disable");
+    py.enable_collector = (int (*)(void))real_dlsym(RTLD_DEFAULT, "PyGC_Enable");
+}
+
 void python_start(void)
 {
     bool whole = true;
@@ -71,8 +86,8 @@ void python_start(void)
         void *since_3_13 = real_dlsym(RTLD_DEFAULT, "PyThreadState_GetUnchecked");
         py.running_state = (void *(*)(void))(
             since_3_13 ? since_3_13 : real_dlsym(RTLD_DEFAULT, "_PyThreadState_UncheckedGet"));
-        py.disable_collector = (int (*)(void))real_dlsym(RTLD_DEFAULT, "PyGC_Disable");
-        py.enable_collector = (int (*)(void))real_dlsym(RTLD_DEFAULT, "PyGC_Enable");
+        py.main_interpreter = (void *(*)(void))real_dlsym(RTLD_DEFAULT, "PyInterpreterState_Main");
+        bind_collector();
         py.none = real_dlsym(RTLD_DEFAULT, "_Py_NoneStruct");
     }
     dlerror();
@@ -241,7 +256,6 @@ static const struct python_frame *capture_with_gil(void)
     void *type, *value, *traceback; /* a destructor may call OpenCL while an exception is raised */
     py.PyErr_Fetch(&type, &value, &traceback);
 
-    /* Python 3.11 makes frame objects on demand, and a collection would run finalizers in here. */
     bool collecting = py.disable_collector && py.disable_collector();
     struct reading readings[MOST_FRAMES];
     const struct python_frame *frame = NULL;
@@ -255,20 +269,25 @@ static const struct python_frame *capture_with_gil(void)
     return frame;
 }
 
-const struct python_frame *python_capture(struct python_entry entry)
+/* Before 3.12 the running state is the whole process's. If it is not the thread's first, it may yet
+ * be one that the thread has in a sub-interpreter, and then taking the GIL would never return. */
+static bool may_hold_gil(void)
+{
+    return py.running_state() &&
+           (!py.main_interpreter || py.PyInterpreterState_Head() != py.main_interpreter());
+}
+
+const struct python_frame *python_capture(bool may_take_gil)
 {
     /* Python says that it is not initialised from the moment that it begins to shut down. */
     void *state = py.Py_IsInitialized() ? py.PyGILState_GetThisThreadState() : NULL;
     if (!state)
         return NULL;
     NO_CANCELLATION;
-    if (py.running_state() == state)
+    void *running = py.running_state();
+    if (running == state || (running && py.is_3_12))
         return capture_with_gil();
-
-    /* Taking the GIL deadlocks if its holder waits for this thread, as it may for a library's mutex
-     * or a driver's callback. A binding holds nothing, and takes the GIL when the call returns
-     * anyway. PyGILState_Check is true here only with subinterpreters, where Ensure can hang. */
-    if (!entry.by_binding || py.PyGILState_Check())
+    if (!may_take_gil || may_hold_gil())
         return NULL;
     int gil = py.PyGILState_Ensure();
     const struct python_frame *frame = capture_with_gil();

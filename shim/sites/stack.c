@@ -6,6 +6,7 @@
 
 /* Recursion can make any number of stacks. This many take under 6 MB. */
 #define MOST_STACKS 32768
+#define KEY_SIZE offsetof(struct stack, entry)
 
 struct kept {
     struct stack stack;
@@ -25,13 +26,19 @@ static struct kept *vacancy(void)
     return room && HASH_COUNT(table) < MOST_STACKS ? &room[HASH_COUNT(table)] : NULL;
 }
 
-call_site stack_keep(const struct stack *stack)
+call_site stack_find(const struct stack *stack)
 {
     struct kept *kept;
-    HASH_FIND(hh, table, stack, sizeof *stack, kept);
+    HASH_FIND(hh, table, stack, KEY_SIZE, kept);
+    return kept;
+}
+
+call_site stack_keep(const struct stack *stack)
+{
+    struct kept *kept = (struct kept *)stack_find(stack);
     if (!kept && (kept = vacancy())) {
         kept->stack = *stack;
-        HASH_ADD(hh, table, stack, sizeof *stack, kept);
+        HASH_ADD(hh, table, stack, KEY_SIZE, kept);
     }
     return kept && HASH_ADDED(kept) ? kept : stack->frames[0];
 }

@@ -8,15 +8,14 @@
 enum { CONTINUE = 0, STOP = 4 }; /* _URC_NO_REASON and _URC_NORMAL_STOP */
 
 typedef int (*backtrace_function)(int (*step)(void *context, void *data), void *data);
-typedef uintptr_t (*getter)(void *context);
+typedef const void *(*getter)(void *context);
 
 static _Atomic backtrace_function unwind_backtrace; /* set last */
-static getter get_address, get_stack_pointer;
+static getter get_address;
 
 struct walk {
-    bool (*visit)(const struct unwound *frame, void *data);
+    bool (*visit)(const void *address, void *data);
     void *data;
-    struct unwound frame;
     unsigned count;
     bool found;
 };
@@ -25,8 +24,7 @@ struct walk {
 void unwinder_load(void)
 {
     void *library = dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (library && (get_address = (getter)real_dlsym(library, "_Unwind_GetIP")) &&
-        (get_stack_pointer = (getter)real_dlsym(library, "_Unwind_GetCFA")))
+    if (library && (get_address = (getter)real_dlsym(library, "_Unwind_GetIP")))
         unwind_backtrace = (backtrace_function)real_dlsym(library, "_Unwind_Backtrace");
     dlerror();
 }
@@ -34,16 +32,14 @@ void unwinder_load(void)
 static int step(void *context, void *data)
 {
     struct walk *walk = data;
-    const void *const *high = (const void *const *)get_stack_pointer(context);
-    walk->frame = (struct unwound){(const void *)get_address(context),
-                                   walk->count ? walk->frame.high : high, high};
-    if (!walk->frame.address || ++walk->count > MOST_FRAMES)
+    const void *address = get_address(context);
+    if (!address || ++walk->count > MOST_FRAMES)
         return STOP;
-    walk->found = walk->visit(&walk->frame, walk->data);
+    walk->found = walk->visit(address, walk->data);
     return walk->found ? STOP : CONTINUE;
 }
 
-bool unwinder_walk(bool (*visit)(const struct unwound *frame, void *data), void *data)
+bool unwinder_walk(bool (*visit)(const void *address, void *data), void *data)
 {
     struct walk walk = {.visit = visit, .data = data};
     backtrace_function backtrace = unwind_backtrace;
