@@ -7,10 +7,10 @@
 /* Call it once, before the others, which then need no lock. Bad lines are left out. */
 void suppress_load(const char *path, void (*complain)(const char *complaint));
 
-/* Whether a line matches the text, which is a kernel's name or a fingerprint. */
+/* Whether a line matches the text, which is a name or a fingerprint. */
 bool suppress_matches_text(enum finding_kind kind, const char *text);
 
-/* Whether a line matches the frame's function, file or module. */
-bool suppress_matches_frame(enum finding_kind kind, const struct place *place);
+/* The same for a file or a module. */
+bool suppress_matches_path(enum finding_kind kind, const char *path);
 
 #endif

@@ -12,6 +12,7 @@ enum {
     DW_TAG_subprogram = 0x2e,
     DW_AT_call_file = 0x58,
     DW_AT_call_line = 0x59,
+    DW_AT_linkage_name = 0x6e,
 };
 
 typedef struct {
@@ -63,6 +64,8 @@ typedef struct {
     X(int, dwarf_tag, (Dwarf_Die *))                                                               \
     X(const char *, dwarf_diename, (Dwarf_Die *))                                                  \
     X(Dwarf_Attribute *, dwarf_attr, (Dwarf_Die *, unsigned, Dwarf_Attribute *))                   \
+    X(Dwarf_Attribute *, dwarf_attr_integrate, (Dwarf_Die *, unsigned, Dwarf_Attribute *))         \
+    X(const char *, dwarf_formstring, (Dwarf_Attribute *))                                         \
     X(int, dwarf_formudata, (Dwarf_Attribute *, uint64_t *))                                       \
     X(int, dwarf_getsrcfiles, (Dwarf_Die *, void **, size_t *))                                    \
     X(const char *, dwarf_filesrc, (void *, size_t, uint64_t *, uint64_t *))

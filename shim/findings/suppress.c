@@ -125,20 +125,10 @@ bool suppress_matches_text(enum finding_kind kind, const char *text)
 
 /* The whole path may match, or its last parts. There a star stays within one part, so that test_*
  * does not take in all that is under a folder called test_data. */
-static bool matches_path(enum finding_kind kind, const char *path)
+bool suppress_matches_path(enum finding_kind kind, const char *path)
 {
     for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
         if (matches(kind, slash + 1, FNM_PATHNAME))
             return true;
     return matches(kind, path, 0);
-}
-
-bool suppress_matches_frame(enum finding_kind kind, const struct place *place)
-{
-    char name[sizeof place->function], line[sizeof place->file + 16];
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(place->function, "("), place->function);
-    snprintf(line, sizeof line, "%s:%d", place->file, place->line);
-    return matches(kind, place->function, 0) || matches(kind, name, 0) ||
-           matches_path(kind, place->module) || matches_path(kind, place->file) ||
-           (place->line && matches_path(kind, line));
 }

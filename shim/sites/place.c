@@ -27,7 +27,8 @@ void place_json(struct message *message, const char *key, const struct place *pl
     message_string(message, "module", place->module);
     if (!place->python)
         message_number(message, "offset", place->offset);
-    message_string(message, "function", *place->function ? place->function : NULL);
+    if (*place->function)
+        message_string(message, "function", place->shortened ? place->full_name : place->function);
     if (place->line) {
         message_string(message, "file", place->file);
         message_number(message, "line", (uint64_t)place->line);

@@ -1,16 +1,15 @@
 /* Turns a call site into named frames, and tells which of them are the program's own. */
 #include "sites/site.h"
 
-#include <stdlib.h>
 #include <sys/auxv.h>
 
 #include "os/module.h"
 #include "sites/linker.h"
+#include "sites/names.h"
 #include "sites/stack.h"
 
 #define COPY(field, text) snprintf(field, sizeof field, "%s", text)
-
-typedef char *(*demangler)(const char *name, char *buffer, size_t *size, int *status);
+#define LONGEST_SHOWN 120
 
 struct walk {
     struct symbols *symbols;
@@ -36,31 +35,19 @@ static bool is_wrapper(const struct place *place)
     return false;
 }
 
-/* Python loads extension modules privately, so their C++ runtime is not in the global scope. */
-static void find_demangler(void *result)
+/* An inlined function goes by the short name that its debug information has. */
+static void name_function(struct place *place, const char *inlined)
 {
-    static const char *const runtimes[] = {"libstdc++.so.6", "libc++abi.so.1"};
-    void *found = real_dlsym(RTLD_DEFAULT, "__cxa_demangle");
-    for (size_t i = 0; !found && i < COUNT(runtimes); i++) {
-        void *runtime = dlopen(runtimes[i], RTLD_LAZY | RTLD_NOLOAD);
-        found = runtime ? real_dlsym(runtime, "__cxa_demangle") : NULL;
-    }
-    module_pin(found);
-    *(demangler *)result = (demangler)found;
-}
-
-static void demangle(struct place *place)
-{
-    static _Atomic demangler known;
-    if (strncmp(place->function, "_Z", 2) != 0)
-        return;
-    demangler function = known;
-    if (!function && linker_ask(find_demangler, &function, sizeof function))
-        known = function;
-    char *name = function ? function(place->function, NULL, NULL, NULL) : NULL;
-    if (name)
-        COPY(place->function, name);
-    free(name);
+    if (!inlined && !place->symbol)
+        place->symbol = place->function;
+    place->full_name = place->symbol ? name_demangle(place->symbol) : NULL;
+    place->shortened = !inlined && place->full_name && strlen(place->full_name) > LONGEST_SHOWN;
+    if (place->symbol == place->function)
+        place->symbol = NULL;
+    if (place->shortened)
+        name_without_templates(place->function, sizeof place->function, place->full_name, "<...>");
+    else if (inlined || place->full_name)
+        COPY(place->function, inlined ? inlined : place->full_name);
 }
 
 struct exported {
@@ -103,12 +90,11 @@ static bool visit_native(struct place *outer, const char *inlined, void *data)
 {
     struct walk *walk = data;
     struct place place = *outer;
-    if (inlined)
-        COPY(place.function, inlined);
-    demangle(&place);
+    name_function(&place, inlined);
+    place.has_methods = is_wrapper(outer) || strstr(place.module, "/pyopencl/_cl.");
 
     /* Under Python, native code with no source line is some package's and not the user's. */
-    bool own = !walk->foreign && !is_wrapper(outer) &&
+    bool own = !walk->foreign && !place.has_methods &&
                !(walk->under_python && (!place.line || python_is_binding(place.module)));
     walk->past_own |= own;
     return walk->visit(&place, own, walk->data);

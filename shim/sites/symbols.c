@@ -24,6 +24,12 @@ static void step_out(struct symbols *dw, Dwarf_Die *unit, Dwarf_Die *inlined, st
     }
 }
 
+static const char *symbol_of(struct symbols *dw, Dwarf_Die *function)
+{
+    Dwarf_Attribute attribute;
+    return dw->dwarf_formstring(dw->dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
+}
+
 static bool walk_inlined(struct symbols *dw, Dwarf_Die *unit, uint64_t pc, struct place *place,
                          symbols_visitor visit, void *data)
 {
@@ -41,7 +47,9 @@ static bool walk_inlined(struct symbols *dw, Dwarf_Die *unit, uint64_t pc, struc
     for (int i = 0; i < count && dw->dwarf_tag(&scopes[i]) != DW_TAG_subprogram; i++) {
         if (dw->dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
             continue;
-        stopped = visit(place, dw->dwarf_diename(&scopes[i]), data);
+        struct place inner = *place;
+        inner.symbol = symbol_of(dw, &scopes[i]);
+        stopped = visit(&inner, dw->dwarf_diename(&scopes[i]), data);
         if (stopped)
             break;
         step_out(dw, unit, &scopes[i], place);
@@ -58,7 +66,8 @@ bool symbols_walk(struct symbols *dw, const void *address, struct place *place,
     uint64_t pc = (uintptr_t)address, bias;
     void *module = dw ? dw->dwfl_addrmodule(dw->session, pc) : NULL;
     if (module) {
-        SET(place->function, dw->dwfl_module_addrname(module, pc));
+        place->symbol = dw->dwfl_module_addrname(module, pc);
+        SET(place->function, place->symbol);
         /* Unit by unit, because clang writes no .debug_aranges for a direct lookup. */
         Dwarf_Die *unit = dw->dwfl_module_nextcu(module, NULL, &bias);
         while (unit && dw->dwarf_haspc(unit, pc - bias) <= 0)
