@@ -57,21 +57,20 @@ def row(label, measure, rounds=1, digits=0, added=False):
     print(f"| {label} | {' | '.join(cells)} |", flush=True)
 
 
-PATHS = [("no event", "plain", 2), ("an event created and released", "events", 2),
-         ("two queues, an edge every 64 commands", "pipeline", 64)]
+LOADS = ["layers", "profiled", "chained", "synchronous", "notified"]
 
 
 def instructions():
     """The difference between two lengths of run leaves start-up out."""
-    def total(env, kind, launches, n):
+    def total(env, kind, launches):
         with tempfile.NamedTemporaryFile() as out:
             under = ["valgrind", "--tool=callgrind", f"--callgrind-out-file={out.name}"]
-            err = load({**NULL, **env}, kind, launches, n, under=under)["err"]
+            err = load({**NULL, **env}, kind, launches, under=under)["err"]
         return int(re.search(r"Collected : (\d+)", err)[1])
 
     heading("Instructions per launch")
-    for label, kind, n in PATHS:
-        row(label, lambda env: (total(env, kind, 256000, n) - total(env, kind, 64000, n)) / 192000,
+    for kind in LOADS:
+        row(kind, lambda env: (total(env, kind, 48000) - total(env, kind, 9600)) / 38400,
             added=True)
 
 
@@ -81,8 +80,8 @@ def per_launch(driver, kind, launches, n=2, unit=1):
 
 def nanoseconds():
     heading("Nanoseconds per launch")
-    for label, kind, n in PATHS:
-        row(label, per_launch(NULL, kind, 3200000, n), ROUNDS, 1, added=True)
+    for kind in LOADS:
+        row(kind, per_launch(NULL, kind, 1000000), ROUNDS, 1, added=True)
     cores = len(os.sched_getaffinity(0))
     for count in sorted({min(2 ** power, cores) for power in range(9)}):
         row(f"no event, threads: {count}", per_launch(NULL, "threads", 3200000, count), ROUNDS, 1,
@@ -94,16 +93,6 @@ def queues():
     for count in (10, 100, 1000, 10000):
         row(f"live queues: {count}", per_launch(NULL, "queues", 400000, count, 0.5), ROUNDS,
             added=True)
-
-
-def waits():
-    def per_wait(kind, without_waits):
-        return lambda env: (per_launch(NULL, kind, 1000000)(env)
-                            - per_launch(NULL, without_waits, 1000000)(env))
-
-    heading("Nanoseconds per wait, after one launch")
-    row("clFinish", per_wait("finishes", "plain"), ROUNDS, 1, added=True)
-    row("clWaitForEvents", per_wait("waits", "events"), ROUNDS, 1, added=True)
 
 
 def gates():
@@ -146,20 +135,28 @@ def quiet():
 def streams(drivers):
     heading("Microseconds per tiny kernel")
     for name, (driver, launches) in drivers.items():
-        row(name, per_launch(driver, "plain", launches, unit=1000), ROUNDS, 2)
+        row(name, per_launch(driver, "layers", launches, unit=1000), ROUNDS, 2)
+
+
+def device():
+    """LAUNCHES shortens it for a slow driver."""
+    heading("Microseconds per tiny kernel on the first platform")
+    for kind in LOADS:
+        row(kind, per_launch({}, kind, int(os.getenv("LAUNCHES", 20000)), unit=1000), ROUNDS, 2)
 
 
 def timer():
     heading("Milliseconds for 500 kernels, a 200 ms sleep and a read")
-    for label, options in (("Rusticl", {}), ("Rusticl, timer off", NO_TIMER)):
+    for label, options in (("Rusticl", {}),
+                           ("the same with DELAY_MS=10", {"CLAUTOFLUSH_DELAY_MS": "10"})):
         row(label, per_launch({**RUSTICL, **options}, "sleeps", 500, 200, 1e6 / 500), ROUNDS)
 
 
 PARTS = {
-    "instructions": instructions, "time": nanoseconds, "waits": waits, "queues": queues,
+    "instructions": instructions, "time": nanoseconds, "queues": queues,
     "gates": gates, "memory": memory, "waste": quiet, "timer": timer,
     "streams": lambda: streams({"pocl": (POCL, 50000), "Rusticl": (RUSTICL, 2000)}),
-    "device": lambda: streams({"the first platform": ({}, 50000)}),
+    "device": device,
 }
 
 if __name__ == "__main__":

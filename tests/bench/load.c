@@ -13,6 +13,8 @@
 #include "null.h"
 
 #define MAX_LANES 65536
+#define KERNELS 8
+#define WARM_UP (3L * KERNELS) /* some drivers compile for each size */
 
 /* A queue, with a kernel that counts its own launches in a buffer. */
 static struct lane {
@@ -88,20 +90,76 @@ static void with_callbacks(void)
     }
 }
 
-static void finish_each(void)
+/* The next five are what real hosts do. Each takes eight kernels in turn, with three sizes, and
+ * sets an argument before each launch. */
+static cl_kernel kernels[KERNELS];
+
+static void step(long i, const cl_event *after, cl_event *event)
 {
-    for (long i = 0; i < launches; i++) {
-        launch(lanes, NULL, NULL);
-        clFinish(lanes->queue);
+    static const size_t sizes[] = {1, 2, 4};
+    cl_kernel kernel = kernels[i % KERNELS];
+    if (clSetKernelArg(kernel, 0, sizeof lanes->counter, &lanes->counter) ||
+        clEnqueueNDRangeKernel(lanes->queue, kernel, 1, NULL, &sizes[i % 3], NULL, after != NULL,
+                               after, event))
+        check(false, "a launch failed");
+}
+
+static void layers(void)
+{
+    for (long i = 1; i <= launches; i++) {
+        cl_int value;
+        step(i, NULL, NULL);
+        if (i % 200 == 0)
+            clEnqueueReadBuffer(lanes->queue, lanes->counter, CL_TRUE, 0, sizeof value, &value, 0,
+                                NULL, NULL);
     }
 }
 
-static void wait_for_each(void)
+static void profiled(void)
+{
+    cl_event events[64];
+    for (long done = 0, batch; done < launches; done += batch) {
+        batch = launches - done < 64 ? launches - done : 64;
+        for (long i = 0; i < batch; i++)
+            step(done + i, NULL, &events[i]);
+        clFinish(lanes->queue);
+        for (long i = 0; i < batch; i++) {
+            cl_ulong end;
+            clGetEventProfilingInfo(events[i], CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+            clReleaseEvent(events[i]);
+        }
+    }
+}
+
+static void chained(void)
+{
+    cl_event before = NULL, event;
+    for (long i = 0; i < launches; i++, before = event) {
+        step(i, before ? &before : NULL, &event);
+        if (before)
+            clReleaseEvent(before);
+    }
+    clReleaseEvent(before);
+}
+
+static void synchronous(void)
 {
     for (long i = 0; i < launches; i++) {
         cl_event event;
-        launch(lanes, NULL, &event);
+        step(i, NULL, &event);
         clWaitForEvents(1, &event);
+        clReleaseEvent(event);
+    }
+}
+
+static void notified(void)
+{
+    callbacks_owed = launches;
+    for (long i = 0; i < launches; i++) {
+        cl_event event;
+        step(i, NULL, &event);
+        check(!clSetEventCallback(event, CL_COMPLETE, call_back, NULL), "a callback was refused");
+        clFlush(lanes->queue);
         clReleaseEvent(event);
     }
 }
@@ -152,9 +210,11 @@ static void threads(void)
     launches *= n;
 }
 
-static void set_up(long lane_count)
+static void set_up(long lane_count, cl_command_queue_properties properties)
 {
-    const char *source = "kernel void tick(global int *counter) { ++*counter; }";
+    const char *source =
+        "#define TICK(n) kernel void tick##n(global int *c) { if (!get_global_id(0)) ++*c; }\n"
+        "TICK(0) TICK(1) TICK(2) TICK(3) TICK(4) TICK(5) TICK(6) TICK(7)";
     cl_platform_id platform;
     cl_device_id device;
     check(!clGetPlatformIDs(1, &platform, NULL) &&
@@ -164,14 +224,20 @@ static void set_up(long lane_count)
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
     check(!clBuildProgram(program, 1, &device, "", NULL, NULL), "the kernel does not build");
     for (struct lane *lane = lanes; lane < lanes + lane_count; lane++) {
-        lane->queue = clCreateCommandQueue(context, device, 0, NULL);
-        lane->kernel = clCreateKernel(program, "tick", NULL);
+        lane->queue = clCreateCommandQueue(context, device, properties, NULL);
+        lane->kernel = clCreateKernel(program, "tick0", NULL);
         lane->counter =
             clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof(cl_int), &(cl_int){0}, NULL);
         clSetKernelArg(lane->kernel, 0, sizeof lane->counter, &lane->counter);
         launch(lane, NULL, NULL); /* some drivers compile here */
-        count(lane, &(unsigned long){0});
     }
+    for (int i = 0; i < KERNELS; i++)
+        kernels[i] =
+            clCreateKernel(program, (char[]){'t', 'i', 'c', 'k', (char)('0' + i), 0}, NULL);
+    for (long i = 0; i < WARM_UP; i++)
+        step(i, NULL, NULL);
+    for (struct lane *lane = lanes; lane < lanes + lane_count; lane++)
+        count(lane, &(unsigned long){0});
 }
 
 static double now_ns(void)
@@ -214,9 +280,9 @@ int main(int argc, char **argv)
     launches = strtol(argv[2], NULL, 10);
     n = argc > 3 ? strtol(argv[3], NULL, 10) : 2;
     long lane_count = IS("threads") || IS("queues") ? n : IS("gated") ? n + 1 : 2;
-    long wakeups = 0, ran = 0;
+    long wakeups = 0, ran = -WARM_UP;
     check(n > 0 && lane_count <= MAX_LANES, "N is out of range");
-    set_up(lane_count);
+    set_up(lane_count, IS("profiled") ? CL_QUEUE_PROFILING_ENABLE : 0);
 
     double start = now_ns();
     if (IS("plain")) {
@@ -225,10 +291,16 @@ int main(int argc, char **argv)
         with_events(IS("events"));
     } else if (IS("callbacks")) {
         with_callbacks();
-    } else if (IS("finishes")) {
-        finish_each();
-    } else if (IS("waits")) {
-        wait_for_each();
+    } else if (IS("layers")) {
+        layers();
+    } else if (IS("profiled")) {
+        profiled();
+    } else if (IS("chained")) {
+        chained();
+    } else if (IS("synchronous")) {
+        synchronous();
+    } else if (IS("notified")) {
+        notified();
     } else if (IS("gated")) {
         gated_queues();
     } else if (IS("pipeline") || IS("owes")) {

@@ -91,6 +91,8 @@ static cl_int get_info(void *object, QUERY)
         return ANSWER(void *, &only);
     case CL_DEVICE_TYPE:
         return ANSWER(cl_device_type, CL_DEVICE_TYPE_CPU);
+    case CL_PROFILING_COMMAND_END:
+        return ANSWER(cl_ulong, 1);
     case CL_CONTEXT_NUM_DEVICES:
         return ANSWER(cl_uint, 1);
     case CL_QUEUE_PROPERTIES:
@@ -130,7 +132,14 @@ static cl_int nothing(void)
 CREATE(create_context, void *properties, cl_uint count, void *devices, void *callback, void *data)
 CREATE(create_buffer, cl_context context, cl_mem_flags flags, size_t size, void *host)
 CREATE(create_program, cl_context context, cl_uint count, const char **texts, const size_t *sizes)
-CREATE(create_kernel, cl_program program, const char *name)
+
+static void *create_kernel(cl_program program, const char *name, cl_int *error)
+{
+    static struct object kernels[1 << 17];
+    static size_t count;
+    kernels[count] = only;
+    return succeed(&kernels[count++], error);
+}
 
 cl_int clIcdGetPlatformIDsKHR(cl_uint room, cl_platform_id *out, cl_uint *count_out)
 {
@@ -280,6 +289,7 @@ static const cl_icd_dispatch dispatch = {
     .clFinish = (void *)nothing,
     .clWaitForEvents = (void *)nothing,
     .clGetEventInfo = (void *)get_info,
+    .clGetEventProfilingInfo = (void *)get_info,
     .clRetainEvent = retain_event,
     .clReleaseEvent = release_event,
     .clCreateUserEvent = create_user_event,
