@@ -3,6 +3,7 @@
 #ifndef CLAUTOFLUSH_CALLS_CALLS_H
 #define CLAUTOFLUSH_CALLS_CALLS_H
 
+#include "model/demand.h"
 #include "model/event.h"
 #include "model/thread.h"
 
@@ -23,6 +24,14 @@ INLINE struct queue *queue_find(struct thread *self, cl_command_queue handle)
     struct queue *queue = self->queues[0];
     return LIKELY(handle && PEEK(queue->handle) == handle) ? queue
                                                            : queue_find_uncached(self, handle);
+}
+
+void queue_recycle_unlocked(struct queue *queue);
+
+INLINE void queue_end_plain(struct queue *queue, position flushed)
+{
+    if (!submission_end_plain(queue, flushed))
+        queue_recycle_unlocked(queue);
 }
 
 void events_recall_missing(const struct thread *self, cl_uint count, const cl_event *events);

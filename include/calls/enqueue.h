@@ -50,19 +50,24 @@ INLINE struct queue *enqueue_plain_queue(struct thread *self, const struct enque
                                                                                             : NULL;
 }
 
+INLINE struct launch enqueue_launch(const struct enqueue *enqueue)
+{
+    return (struct launch){enqueue->kernel, enqueue->site, enqueue->range};
+}
+
 void enqueue_activate(struct queue *queue);
 
 /* Counts a command that the driver has accepted. `before` is the count from before its call. */
-INLINE position enqueue_count(struct queue *queue, const struct enqueue *enqueue, position before)
+INLINE position enqueue_count(struct queue *queue, const struct enqueue *enqueue,
+                              const struct launch *launch, position before)
 {
     position pos = count_command(queue, enqueue->kind == KIND_LAUNCH, before);
     if (!LIKELY(queue->demand.active))
         enqueue_activate(queue);
     if (enqueue->call == API_clEnqueueSVMFree)
         guess_note_release();
-    if (enqueue->kind == KIND_LAUNCH)
-        OBSERVE(launched,
-                (queue, pos, &(struct launch){enqueue->kernel, enqueue->site, enqueue->range}));
+    if (enqueue->kind == KIND_LAUNCH && OBSERVED(launched))
+        observers[0].launched(queue, pos, launch);
     return pos;
 }
 
@@ -76,9 +81,10 @@ void enqueue_name_event(struct thread *self, cl_event handle, const struct need 
 
 /* Drivers soon reuse an event's handle, so its record is often the thread's own already. */
 INLINE void enqueue_end_plain(struct thread *self, struct queue *queue,
-                              const struct enqueue *enqueue, position before)
+                              const struct enqueue *enqueue, const struct launch *launch,
+                              position before)
 {
-    position pos = enqueue_count(queue, enqueue, before);
+    position pos = enqueue_count(queue, enqueue, launch, before);
     if (!*enqueue->event)
         return;
     POKE(queue->count.last_event, pos);

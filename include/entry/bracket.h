@@ -9,7 +9,7 @@
  * only thread_note_call() and bracket_leave(). */
 INLINE bool bracket_is_ready(const struct thread *self, const struct way *way)
 {
-    return LIKELY(way && !(PEEK(thread_detours) | lock_is_mine | (uintptr_t)PEEK(self->call)));
+    return LIKELY(way && !(PEEK(thread_detours) | (uintptr_t)PEEK(self->call)));
 }
 
 INLINE void bracket_enter(struct thread *self, const struct api_row *call, const struct way *way,

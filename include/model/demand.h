@@ -5,6 +5,7 @@
 #ifndef CLAUTOFLUSH_MODEL_DEMAND_H
 #define CLAUTOFLUSH_MODEL_DEMAND_H
 
+#include "log/options.h"
 #include "model/queue.h"
 
 /* Queues that may have been demanded further than they are flushed, linked by due_next. The latest
@@ -15,7 +16,7 @@ extern HIDDEN struct queue *demand_due;
 extern HIDDEN struct queue *demand_active;
 
 /* Counts the times that a queue was seen to get further, with this process's own commands. */
-extern HIDDEN uint64_t demand_completions;
+extern HIDDEN _Atomic uint64_t demand_completions;
 
 /* In a mode that inserts nothing, these three do nothing. A NULL queue is accepted. */
 void demand_queue(struct queue *queue, position pos);
@@ -58,24 +59,64 @@ void submission_insert(struct submission *submission);
 void submission_block(struct submission *submission);
 void submission_end(const struct submission *submission, bool flushed);
 
+/* A queue that depends on no other has nothing to demand, so its flush or wait takes no lock. This
+ * returns false, having begun nothing, for any other queue. We count the submission and then look
+ * for edges, and edges_add() does the reverse, so one of us sees the other. */
+INLINE bool submission_begin_plain(struct queue *queue, position pos)
+{
+    struct demand *demand = &queue->demand;
+    if (PEEK(queue->needs_care) || PEEK(queue->edges.count))
+        return false;
+    demand->submissions++;
+    if (!LIKELY(!queue->edges.count)) {
+        demand->submissions--;
+        return false;
+    }
+    POKE(demand->by_program, PEEK(demand->by_program) + 1);
+    POKE(demand->submitting, pos);
+    return true;
+}
+
+/* It has flushed up to `pos`. Returns false if the queue has been released meanwhile, and must now
+ * be given to queue_recycle(). */
+INLINE bool submission_end_plain(struct queue *queue, position pos)
+{
+    raise_to(&queue->demand.flushed, pos);
+    raise_to(&queue->demand.demanded, pos);
+    queue->demand.submissions--;
+    return LIKELY(queue->handle);
+}
+
 /* The driver needs no flush to meet the present demand. */
 void demand_waive(struct queue *queue);
 
 /* Flushes keep failing. The demand is dropped, so that the next one tries again. */
 void demand_give_up(struct queue *queue);
 
-/* The program has waited for the need, whatever came of it. */
+/* The program has waited for the need, whatever came of it. It needs no lock. */
 static inline void demand_waited(const struct need *need)
 {
-    if (need->pos > PEEK(need->queue->demand.waited))
-        POKE(need->queue->demand.waited, need->pos);
+    raise_to(&need->queue->demand.waited, need->pos);
 }
 
 /* Earlier flushes cannot be relied on beyond this position. */
 void demand_unflush(struct queue *queue, position pos);
 
-/* The queue's commands up to the need were seen to complete. Returns whether that is news. */
-bool demand_finished(const struct need *need);
+/* The queue's commands up to the need were seen to complete. Returns whether that is news. It needs
+ * no lock. */
+INLINE bool demand_finished(const struct need *need)
+{
+    struct demand *demand = &need->queue->demand;
+    if (!raise_to(&demand->finished, need->pos))
+        return false;
+    POKE(demand->finished_launches, need->launches);
+    if (need->pos > demand->inherited)
+        POKE(demand_completions, PEEK(demand_completions) + 1);
+    /* With no flushes of ours, this is how we learn that a driver submits at once. */
+    if (!options.inserts && raise_to(&demand->demanded, need->pos))
+        raise_to(&demand->flushed, need->pos);
+    return true;
+}
 
 void demand_retire(struct queue *queue);
 void demand_after_fork(void);

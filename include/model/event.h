@@ -23,7 +23,7 @@ struct event {
         int retains; /* beyond the first reference; counted while event_references_matter() */
         bool aging;  /* it has been the oldest once already */
         bool seen_ended;
-        atomic_bool waited; /* by clWaitForEvents */
+        bool waited;        /* by clWaitForEvents */
         atomic_bool polled; /* the observers have been told of a query */
     } usage;
     NOTES(24);
@@ -68,21 +68,24 @@ INLINE struct own_event *event_slot(struct thread *self, cl_event handle)
 INLINE struct event *event_own(struct thread *self, cl_event handle)
 {
     const struct own_event *slot = event_slot(self, handle);
-    return LIKELY(handle && PEEK(slot->handle) == handle) ? slot->event : NULL;
+    if (!LIKELY(handle && PEEK(slot->handle) == handle))
+        return NULL;
+    if (!slot->event)
+        __builtin_unreachable();
+    return slot->event;
 }
 
 INLINE void event_renew(struct event *event)
 {
     memset(&event->usage, 0, sizeof event->usage);
-    memset(&event->notes, 0, sizeof event->notes);
+    event->notes = (__typeof__(event->notes)){0};
 }
 
 /* Whether the program knows the outcome of the event's command, since it has waited for it. */
 static inline bool event_was_awaited(const struct event *event)
 {
     const struct need *need = &event->need;
-    return PEEK(event->usage.waited) ||
-           (need->queue && need->pos <= PEEK(need->queue->demand.waited));
+    return event->usage.waited || (need->queue && need->pos <= PEEK(need->queue->demand.waited));
 }
 
 void events_disown(struct thread *thread);

@@ -52,7 +52,7 @@ struct observer {
 
     void (*launching)(const struct launch *launch); /* unlocked, and skipped in the same way */
 
-    /* Unlocked, after every launch, so it must be quick. */
+    /* Unlocked, after every launch, so it must be quick. Only one observer may have it. */
     void (*launched)(struct queue *queue, uint64_t pos, const struct launch *launch);
 
     /* Unlocked, in serial mode, as a launch's call returns. `ended` is NULL unless the library has

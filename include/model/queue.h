@@ -31,7 +31,7 @@ enum flush_reason {
     FLUSH_REASONS
 };
 
-/* model/demand.c */
+/* model/demand.h. A plain submission writes the atomic fields without the lock. */
 struct demand {
     atomic_bool active;        /* the timer knows that the queue may hold undemanded commands */
     _Atomic position finished; /* seen to have completed */
@@ -39,14 +39,14 @@ struct demand {
     _Atomic position waited;   /* the program has waited for this much on this queue */
     _Atomic position inserted; /* covered by a flush of ours */
     enum flush_reason reason;  /* for the latest demand */
-    position demanded;         /* with all that it depends on */
-    position flushed;          /* given to the driver by a flush that still holds */
+    _Atomic position demanded; /* with all that it depends on */
+    _Atomic position flushed;  /* given to the driver by a flush that still holds */
     position inherited;        /* enqueued before this process was forked */
 
-    unsigned submissions;   /* flushes and waits in progress, ours or the program's */
-    unsigned inserting;     /* the flushes of ours among those */
-    unsigned by_program;    /* counts the program's that have begun */
-    position submitting;    /* the latest to begin covers this much */
+    atomic_uint submissions;     /* flushes and waits in progress, ours or the program's */
+    unsigned inserting;          /* the flushes of ours among those */
+    atomic_uint by_program;      /* counts the program's that have begun */
+    _Atomic position submitting; /* the latest to begin covers this much */
     unsigned blocked;       /* waits in progress that may hold the driver's lock on the queue */
     position blocked_until; /* those waits flush this much by themselves */
     struct queue *active_prev, *active_next, *due_prev, *due_next;
@@ -66,7 +66,8 @@ struct edge {
 struct edges {
     struct edge *list;       /* oldest first */
     struct edge *undemanded; /* the first that has not been followed */
-    unsigned count, compact_at;
+    atomic_uint count;
+    unsigned compact_at;
     struct edge *kept; /* while another queue is compacted, the edge to this one that it keeps */
 };
 

@@ -15,10 +15,11 @@
 
 /* A blocking call, and the latest that it needs of each queue or user event. */
 struct waiting {
-    bool waiting;
+    atomic_bool waiting;
     bool more_needs; /* some did not fit */
     call_site site;
-    unsigned count, room;
+    atomic_uint count;
+    unsigned room;
     struct need *needs;
     struct need first; /* `needs` points here until there is a second */
 };
@@ -46,8 +47,8 @@ struct thread {
     struct callback *_Atomic callback; /* the innermost that began on this record, and still runs */
     struct queue *flushing;            /* the queue of the inserted flush that it is making */
     struct waiting wait;
-    uint64_t progress; /* counts the times that it saw work of its own complete */
-    uint64_t queries;  /* how many it has made on events that had not ended */
+    _Atomic uint64_t progress; /* counts the times that it saw work of its own complete */
+    uint64_t queries;          /* how many it has made on events that had not ended */
 
     struct thread *prev, *next;
     NOTES(208);
@@ -122,6 +123,8 @@ INLINE void thread_note_return(struct thread *self)
 INLINE void thread_note_anchor(struct thread *self, struct anchor anchor)
 {
     POKE(self->anchor[0], anchor.return_address);
+    if (!anchor.return_address)
+        return;
     POKE(self->anchor[1], anchor.stack_pointer);
     POKE(self->anchor[2], anchor.frame_pointer);
 }
@@ -144,9 +147,9 @@ static inline struct command thread_command(const struct thread *self)
 /* The present call is about to block, until these needs are met. */
 static inline void thread_wait_begin(struct thread *self, call_site site)
 {
-    self->wait.waiting = true;
     self->wait.more_needs = false;
     self->wait.site = site;
+    atomic_store_explicit(&self->wait.waiting, true, memory_order_release);
 }
 
 void thread_wait_for(struct thread *self, const struct need *need);
@@ -157,6 +160,25 @@ static inline void thread_wait_end(struct thread *self)
     for (; wait->count; wait->count--)
         user_event_drop(wait->needs[wait->count - 1].user);
     wait->waiting = false;
+}
+
+INLINE void thread_progress(struct thread *thread)
+{
+    POKE(thread->progress, PEEK(thread->progress) + 1);
+}
+
+/* The same for a wait that needs one command and no user event. These two need no lock. */
+INLINE void thread_wait_plain(struct thread *self, const struct need *need)
+{
+    *self->wait.needs = *need;
+    atomic_store_explicit(&self->wait.count, 1, memory_order_release);
+    thread_wait_begin(self, PEEK(self->caller));
+}
+
+INLINE void thread_wait_end_plain(struct thread *self)
+{
+    POKE(self->wait.waiting, false);
+    POKE(self->wait.count, 0);
 }
 
 void threads_after_fork(void);

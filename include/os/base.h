@@ -31,6 +31,16 @@
 #define PEEK(atomic) atomic_load_explicit(&(atomic), memory_order_relaxed)
 #define POKE(atomic, value) atomic_store_explicit(&(atomic), value, memory_order_relaxed)
 
+/* Raises a watermark that other threads may be raising too. Returns whether it rose. */
+INLINE bool raise_to(_Atomic uint64_t *mark, uint64_t value)
+{
+    uint64_t now = PEEK(*mark);
+    while (now < value)
+        if (LIKELY(atomic_compare_exchange_weak(mark, &now, value)))
+            return true;
+    return false;
+}
+
 /* The enclosing block leaves errno as it found it. */
 #define KEEP_ERRNO UNUSED __attribute__((cleanup(restore_errno))) const int kept_errno = errno
 

@@ -38,7 +38,7 @@ static void run(struct callback *callback, cl_event event, cl_int status)
     lock();
     if (status == CL_COMPLETE && need_in_sequence(&callback->need))
         edges_finished(&callback->need);
-    callback->setter->progress++;
+    thread_progress(callback->setter);
     end_and_unlock(callback);
 }
 
@@ -57,7 +57,8 @@ static bool leave_to_timer_and_unlock(const struct need *need)
 {
     struct queue *queue = need->queue;
     bool unflushed = queue && need->pos > queue->demand.demanded;
-    if (unflushed && timer_serves(queue)) {
+    if (unflushed && timer_serves(queue) &&
+        (!PEEK(queue->demand.active) || queue->driver->operations.takes_turns)) {
         if (queue->driver->operations.takes_turns)
             turns_begin();
         timer_activate(queue);

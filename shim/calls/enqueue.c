@@ -168,7 +168,9 @@ void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_
     }
 
     const union api *api = queue->driver->api;
-    struct need need = enqueue_need(queue, enqueue_count(queue, enqueue, state->before), enqueue);
+    struct launch launch = enqueue_launch(enqueue);
+    struct need need =
+        enqueue_need(queue, enqueue_count(queue, enqueue, &launch, state->before), enqueue);
     cl_event *event = *enqueue->event;
     if (state->waits_itself) /* as in the driver's own blocking call, a failure now is not reported
                               */

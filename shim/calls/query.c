@@ -14,11 +14,6 @@ static void ask_driver(const struct driver *driver, cl_event handle, enum event_
         flush_count(FOR_QUERY, queue);
 }
 
-static bool is_old_news(const struct event *event)
-{
-    return event->need.queue && event_was_awaited(event) && !PEEK(event->usage.polled);
-}
-
 bool query_begin(struct thread *self, cl_event handle, bool is_event)
 {
     if (is_event)
@@ -28,7 +23,7 @@ bool query_begin(struct thread *self, cl_event handle, bool is_event)
     const struct need *need = event ? &event->need : NULL;
     const struct driver *driver = need && need->queue ? need->queue->driver : NULL;
     unsigned id = driver ? need->queue->id : 0;
-    bool old_news = event && is_old_news(event);
+    bool old_news = driver && event_was_awaited(event) && !PEEK(event->usage.polled);
     enum event_state state = !need                  ? EVENT_OPEN
                              : need_is_gated(need)  ? EVENT_GATED
                              : need_has_ended(need) ? EVENT_FINISHED
@@ -36,7 +31,7 @@ bool query_begin(struct thread *self, cl_event handle, bool is_event)
     self->queries += need && state != EVENT_FINISHED && !event->usage.seen_ended;
     if (state == EVENT_GATED && !old_news)
         demand_context(need_context(need));
-    if (need && !old_news)
+    if (need)
         demand_queue(need->queue, need->pos);
     flush_and_unlock();
 
@@ -47,12 +42,13 @@ bool query_begin(struct thread *self, cl_event handle, bool is_event)
 }
 
 /* What the program has waited for needs no flush, and most queries are of such commands. */
-INLINE bool begin(struct thread *self, cl_event handle)
+INLINE bool needs_nothing(struct thread *self, cl_event handle)
 {
     const struct event *event = event_own(self, handle);
-    if (event && is_old_news(event) && !event->need.queue->driver->operations.before_query)
-        return true;
-    return query_begin(self, handle, true);
+    if (!event || PEEK(event->usage.polled))
+        return false;
+    const struct queue *queue = event->need.queue;
+    return event->need.pos <= PEEK(queue->demand.waited) && !queue->driver->operations.before_query;
 }
 
 void query_end(struct thread *self, cl_event handle, cl_int *status, bool may_change)
@@ -71,8 +67,10 @@ void query_end(struct thread *self, cl_event handle, cl_int *status, bool may_ch
         else if (*status < 0 && event->need.queue)
             gate_outlive_failure(&event->need);
         bool news = *status <= CL_COMPLETE && !event->usage.seen_ended;
-        self->progress += news;
-        event->usage.seen_ended |= news;
+        if (news) {
+            thread_progress(self);
+            event->usage.seen_ended = true;
+        }
         OBSERVE(queried, (self, event, &call, *status, news));
     }
     unlock();
@@ -83,7 +81,7 @@ cl_int on_clGetEventInfo(struct thread *self, cl_event handle, QUERY_PARAMS)
     cl_int status;
     if (what != CL_EVENT_COMMAND_EXECUTION_STATUS || !value || size < sizeof status)
         return BELOW(self, clGetEventInfo)(handle, QUERY_ARGS);
-    bool old_news = begin(self, handle);
+    bool old_news = needs_nothing(self, handle) || query_begin(self, handle, true);
     cl_int error = BELOW(self, clGetEventInfo)(handle, QUERY_ARGS);
     if (error != CL_SUCCESS)
         return error;
@@ -95,13 +93,19 @@ cl_int on_clGetEventInfo(struct thread *self, cl_event handle, QUERY_PARAMS)
     return error;
 }
 
-cl_int on_clGetEventProfilingInfo(struct thread *self, cl_event handle, QUERY_PARAMS)
+static NOINLINE cl_int ask_for_times(struct thread *self, cl_event handle, QUERY_PARAMS)
 {
-    bool old_news = begin(self, handle);
+    bool old_news = query_begin(self, handle, true);
     cl_int error = BELOW(self, clGetEventProfilingInfo)(handle, QUERY_ARGS);
     /* Some drivers give the earlier times before the command has ended. */
     bool ended = error == CL_SUCCESS && what >= CL_PROFILING_COMMAND_END;
     if (!old_news && (ended || error == CL_PROFILING_INFO_NOT_AVAILABLE))
         query_end(self, handle, &(cl_int){ended ? CL_COMPLETE : CL_QUEUED}, false);
     return error;
+}
+
+cl_int on_clGetEventProfilingInfo(struct thread *self, cl_event handle, QUERY_PARAMS)
+{
+    return needs_nothing(self, handle) ? BELOW(self, clGetEventProfilingInfo)(handle, QUERY_ARGS)
+                                       : ask_for_times(self, handle, QUERY_ARGS);
 }

@@ -66,7 +66,7 @@ static void add(cl_command_queue handle, struct driver *driver, cl_context conte
         return;
     queue->needs_care = options.mode == MODE_EAGER || options.mode == MODE_SERIAL ||
                         options.flush_every || out_of_memory || driver->operations.after_enqueue ||
-                        OBSERVED(launching);
+                        OBSERVED(launching) || OBSERVED(enqueued);
     OBSERVE(queue_created, (queue));
 }
 
@@ -217,13 +217,17 @@ cl_int on_clReleaseCommandQueue(struct thread *self, cl_command_queue handle)
     return error;
 }
 
-cl_int on_clFlush(struct thread *self, cl_command_queue handle)
+void queue_recycle_unlocked(struct queue *queue)
 {
-    struct queue *queue = queue_find(self, handle);
-    if (!queue)
-        return BELOW(self, clFlush)(handle);
-    const struct operations *operations = &queue->driver->operations;
+    lock();
+    queue_recycle(queue);
+    unlock();
+}
 
+static NOINLINE cl_int flush_with_inputs(struct thread *self, struct queue *queue,
+                                         cl_command_queue handle)
+{
+    const struct operations *operations = &queue->driver->operations;
     lock();
     OBSERVE(queue_flushed, (queue));
     if (operations->defers_flush && operations->defers_flush(queue)) {
@@ -241,5 +245,18 @@ cl_int on_clFlush(struct thread *self, cl_command_queue handle)
     lock();
     submission_end(&submission, error == CL_SUCCESS);
     flush_and_unlock();
+    return error;
+}
+
+cl_int on_clFlush(struct thread *self, cl_command_queue handle)
+{
+    struct queue *queue = queue_find(self, handle);
+    if (!queue)
+        return BELOW(self, clFlush)(handle);
+    position pos = queue->count.enqueued;
+    if (!submission_begin_plain(queue, pos))
+        return flush_with_inputs(self, queue, handle);
+    cl_int error = BELOW(self, clFlush)(handle);
+    queue_end_plain(queue, error == CL_SUCCESS ? pos : 0);
     return error;
 }

@@ -12,7 +12,7 @@ static bool was_refused(cl_int error)
     return error != CL_SUCCESS && error != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 }
 
-INLINE void leave_and_unlock(struct thread *self, cl_int error, bool refused)
+static void leave_and_unlock(struct thread *self, cl_int error, bool refused)
 {
     if (error != CL_SUCCESS)
         OBSERVE(wait_failed, (self, error));
@@ -59,10 +59,9 @@ void queue_wait_end_and_unlock(struct queue_wait *wait, cl_int error, position p
         submission->open_pos = submission->pos;
     if (covers_queue && !refused)
         demand_waited(&wait->whole);
-    if (succeeded)
-        wait->self->progress +=
-            (covers_queue && edges_finished(&wait->whole)) || wait->adds_command;
-    else if (!refused)
+    if (succeeded && ((covers_queue && edges_finished(&wait->whole)) || wait->adds_command))
+        thread_progress(wait->self);
+    if (!succeeded && !refused)
         gate_outlive_failure(&wait->whole);
     OBSERVE(queue_wait_ends, (queue, refused ? 0 : pos > submission->pos ? pos : submission->pos));
     submission_end(submission, succeeded);
@@ -107,7 +106,7 @@ static bool wait_flushes(const struct need *need)
 /* Demands the listed events. A list that names one queue is left to the driver's own flush, which
  * `submission` then stands for. One that names several is not: some drivers flush each queue only
  * when they have finished waiting for the one before. */
-INLINE void demand_events(struct thread *self, struct submission *submission, cl_uint count,
+static void demand_events(struct thread *self, struct submission *submission, cl_uint count,
                           const cl_event *events)
 {
     const struct need *last = NULL;
@@ -137,8 +136,13 @@ INLINE void demand_events(struct thread *self, struct submission *submission, cl
     }
 }
 
-INLINE void note_ended(const struct need *need, cl_int error)
+static void note_ended(struct thread *self, struct event *event, cl_int error)
 {
+    const struct need *need = &event->need;
+    if (!event->usage.seen_ended && !need_has_ended(need))
+        thread_progress(self);
+    event->usage.waited = true;
+    event->usage.seen_ended |= !PEEK(event->usage.polled);
     bool in_sequence = need_in_sequence(need);
     if (in_sequence)
         demand_waited(need);
@@ -148,10 +152,19 @@ INLINE void note_ended(const struct need *need, cl_int error)
         gate_outlive_failure(need);
 }
 
-cl_int on_clWaitForEvents(struct thread *self, cl_uint count, const cl_event *events)
+static NOINLINE void end_event_wait_and_unlock(struct thread *self, cl_uint count,
+                                               const cl_event *events, cl_int error)
 {
-    if (!count || !events)
-        return BELOW(self, clWaitForEvents)(count, events);
+    for (cl_uint i = 0; i < count && !was_refused(error); i++) {
+        struct event *event = event_find(self, events[i]);
+        if (event)
+            note_ended(self, event, error);
+    }
+    leave_and_unlock(self, error, was_refused(error));
+}
+
+static NOINLINE cl_int wait_with_inputs(struct thread *self, cl_uint count, const cl_event *events)
+{
     struct command call = thread_command(self);
     events_recall(self, count, events);
 
@@ -168,16 +181,32 @@ cl_int on_clWaitForEvents(struct thread *self, cl_uint count, const cl_event *ev
     lock();
     if (submission.queue)
         submission_end(&submission, error == CL_SUCCESS);
-    for (cl_uint i = 0; i < count && !was_refused(error); i++) {
-        struct event *event = event_find(self, events[i]);
-        if (!event)
-            continue;
-        self->progress += !event->usage.seen_ended && !need_has_ended(&event->need);
-        POKE(event->usage.waited, true);
-        event->usage.seen_ended |= !PEEK(event->usage.polled);
-        note_ended(&event->need, error);
+    end_event_wait_and_unlock(self, count, events, error);
+    return error;
+}
+
+cl_int on_clWaitForEvents(struct thread *self, cl_uint count, const cl_event *events)
+{
+    if (!count || !events)
+        return BELOW(self, clWaitForEvents)(count, events);
+    const struct event *event = count == 1 ? event_own(self, *events) : NULL;
+    if (!event || !need_in_sequence(&event->need) || PEEK(user_events_failed) ||
+        !submission_begin_plain(event->need.queue, PEEK(event->need.queue->count.enqueued)))
+        return wait_with_inputs(self, count, events);
+
+    const struct need *need = self->wait.needs;
+    thread_wait_plain(self, &event->need);
+    cl_int error = BELOW(self, clWaitForEvents)(count, events);
+    queue_end_plain(need->queue, error == CL_SUCCESS ? need->pos : 0);
+    if (error != CL_SUCCESS || PEEK(user_events_failed)) {
+        lock();
+        end_event_wait_and_unlock(self, count, events, error);
+        return error;
     }
-    leave_and_unlock(self, error, was_refused(error));
+    demand_waited(need);
+    if (demand_finished(need))
+        thread_progress(self);
+    thread_wait_end_plain(self);
     return error;
 }
 
@@ -201,7 +230,7 @@ bool launch_wait_and_unlock(struct thread *self, const struct need *need, cl_eve
     cl_int error = queue->driver->api->clWaitForEvents(1, &event);
 
     lock();
-    self->progress++;
+    thread_progress(self);
     if (error != CL_SUCCESS)
         OBSERVE(wait_failed, (self, error));
     else if (need_in_sequence(need))

@@ -9,8 +9,11 @@
 #define OBJECT(args) _Generic(FIRST args, cl_uint : NULL, default : FIRST args)
 #define PASS_PARAMS(params) (LIST params, const struct way *way, const void *caller)
 
-#define ENTER(name, args)                                                                          \
-    bracket_enter(self, &api_rows[API_##name], way, caller, OBJECT(args), ANCHOR)
+#define ENTER(name, args, anchor)                                                                  \
+    bracket_enter(self, &api_rows[API_##name], way, caller, OBJECT(args), anchor)
+
+/* The commonest calls seldom block, and save the frame pointer that an anchor would take. */
+#define NO_ANCHOR ((struct anchor){0})
 
 /* `result` is "result =", or nothing for a call that has none. `meaning` needs `self`. */
 #define DETOUR(result, name, args, failure, meaning)                                               \
@@ -36,27 +39,27 @@
         return result;                                                                             \
     }
 
-#define DEFINE_PASS(type, name, params, args, failure, meaning)                                    \
+#define DEFINE_PASS(type, name, params, args, failure, anchor, meaning)                            \
     DEFINE_DETOUR(type, name, params, args, failure, meaning)                                      \
     type pass_##name PASS_PARAMS(params)                                                           \
     {                                                                                              \
         struct thread *self = thread_self;                                                         \
         if (!bracket_is_ready(self, way))                                                          \
             return detour_##name(LIST args, way, caller);                                          \
-        ENTER(name, args);                                                                         \
+        ENTER(name, args, anchor);                                                                 \
         type result = meaning;                                                                     \
         bracket_leave(self);                                                                       \
         return result;                                                                             \
     }
 
 #define CALL(type, name, linkage, kind, params, args, failure)                                     \
-    DEFINE_PASS(type, name, params, args, failure, on_##name(self, LIST args))
+    DEFINE_PASS(type, name, params, args, failure, ANCHOR, on_##name(self, LIST args))
 
 #define WATCHED(name, args)                                                                        \
     (observed_calls.name ? observed_calls.name(self, LIST args) : BELOW(self, name) args)
 
 #define WATCH(type, name, linkage, kind, params, args, failure)                                    \
-    DEFINE_PASS(type, name, params, args, failure, WATCHED(name, args))
+    DEFINE_PASS(type, name, params, args, failure, ANCHOR, WATCHED(name, args))
 
 #define WATCH_VOID(name, params, args)                                                             \
     void pass_##name PASS_PARAMS(params)                                                           \
@@ -65,7 +68,7 @@
     }
 
 #define FREQUENT(name, params, args, matters)                                                      \
-    DEFINE_PASS(cl_int, name, params, args, CL_INVALID_OPERATION,                                  \
+    DEFINE_PASS(cl_int, name, params, args, CL_INVALID_OPERATION, NO_ANCHOR,                       \
                 LIKELY(!(matters)) ? BELOW(self, name) args : on_##name(self, LIST args))
 
 #define PASSED(name, params, args)                                                                 \
@@ -102,11 +105,12 @@
         struct queue *record;                                                                      \
         if (!bracket_is_ready(self, way) || !(record = enqueue_plain_queue(self, &enqueue)))       \
             return detour_##name(LIST args, way, caller);                                          \
-        ENTER(name, args);                                                                         \
+        ENTER(name, args, NO_ANCHOR);                                                              \
+        const struct launch launch = enqueue_launch(&enqueue);                                     \
         position before = PEEK(record->count.enqueued);                                            \
         cl_int result = WAY_TO(way, name) args;                                                    \
         if (LIKELY(result == CL_SUCCESS))                                                          \
-            enqueue_end_plain(self, record, &enqueue, before);                                     \
+            enqueue_end_plain(self, record, &enqueue, &launch, before);                            \
         bracket_leave(self);                                                                       \
         return result;                                                                             \
     }
@@ -123,7 +127,7 @@
         enqueue_end(&enqueue, &state, result ? CL_SUCCESS : *error);                               \
         return result;                                                                             \
     }                                                                                              \
-    DEFINE_PASS(void *, name, params, args, NO_OBJECT, enqueue_##name(self, LIST args))
+    DEFINE_PASS(void *, name, params, args, NO_OBJECT, ANCHOR, enqueue_##name(self, LIST args))
 
 #define MAP(name, params, args)                                                                    \
     MAP_ROW(name, (cl_command_queue queue, LIST params, WAIT_PARAMS, cl_int * error),              \

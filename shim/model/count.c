@@ -2,8 +2,5 @@
 
 void count_unordered(struct queue *queue)
 {
-    struct count *count = &queue->count;
-    position until = count->unordered_until, pos = count->enqueued;
-    while (until < pos && !atomic_compare_exchange_weak(&count->unordered_until, &until, pos))
-        ;
+    raise_to(&queue->count.unordered_until, queue->count.enqueued);
 }

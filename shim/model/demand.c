@@ -1,12 +1,11 @@
 #include "model/demand.h"
 
-#include "log/options.h"
 #include "model/edges.h"
 #include "model/gate.h"
 #include "model/thread.h"
 
 struct queue *demand_due, *demand_active;
-uint64_t demand_completions;
+_Atomic uint64_t demand_completions;
 
 void demand_review(struct queue *queue)
 {
@@ -80,7 +79,7 @@ static bool raise_demand(struct queue *queue, position pos)
 {
     if (!queue || pos <= queue->demand.demanded)
         return false;
-    queue->demand.demanded = queue->count.enqueued;
+    raise_to(&queue->demand.demanded, queue->count.enqueued);
     queue->demand.reason = present_reason(queue);
     demand_review(queue);
     return true;
@@ -125,8 +124,8 @@ void submission_begin(struct submission *submission, struct queue *queue)
     *submission = (struct submission){
         queue, pos, pos < gate ? pos : gate - 1, queue->gate.generation, false, false};
     queue->demand.submissions++;
-    queue->demand.by_program++;
-    queue->demand.submitting = pos;
+    POKE(queue->demand.by_program, PEEK(queue->demand.by_program) + 1);
+    POKE(queue->demand.submitting, pos);
     if (queue->edges.undemanded)
         demand_inputs(queue);
 }
@@ -136,7 +135,7 @@ void submission_insert(struct submission *submission)
     ASSERT_LOCKED();
     struct demand *demand = &submission->queue->demand;
     submission->inserted = true;
-    demand->by_program--;
+    POKE(demand->by_program, PEEK(demand->by_program) - 1);
     demand->inserting++;
     POKE(demand->inserted, submission->pos);
 }
@@ -165,10 +164,8 @@ void submission_end(const struct submission *submission, bool flushed)
         /* If the gate moved meanwhile, the driver may have seen it closed. */
         bool lasts = submission->gate_generation == queue->gate.generation || !options.inserts;
         position pos = lasts ? submission->pos : submission->open_pos;
-        if (pos > demand->flushed)
-            demand->flushed = pos;
-        if (submission->pos > demand->demanded)
-            demand->demanded = submission->pos;
+        raise_to(&demand->flushed, pos);
+        raise_to(&demand->demanded, submission->pos);
     }
     if (LIKELY(PEEK(queue->handle)))
         demand_review(queue);
@@ -194,21 +191,6 @@ void demand_unflush(struct queue *queue, position pos)
     if (options.inserts && queue->handle && queue->demand.flushed > pos)
         queue->demand.flushed = pos;
     demand_review(queue);
-}
-
-bool demand_finished(const struct need *need)
-{
-    ASSERT_LOCKED();
-    struct demand *demand = &need->queue->demand;
-    if (need->pos <= PEEK(demand->finished))
-        return false;
-    POKE(demand->finished, need->pos);
-    POKE(demand->finished_launches, need->launches);
-    demand_completions += need->pos > demand->inherited;
-    /* With no flushes of ours, this is how we learn that a driver submits at once. */
-    if (!options.inserts && need->pos > demand->demanded)
-        demand->demanded = demand->flushed = need->pos;
-    return true;
 }
 
 void demand_retire(struct queue *queue)

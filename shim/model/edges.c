@@ -48,8 +48,10 @@ bool edges_finished(const struct need *need)
 {
     ASSERT_LOCKED();
     bool news = demand_finished(need);
-    gate_outlive_failure(need);
-    trim(need->queue);
+    if (need->queue->gate.failure.user)
+        gate_outlive_failure(need);
+    if (need->queue->edges.list)
+        trim(need->queue);
     return news;
 }
 

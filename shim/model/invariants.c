@@ -11,7 +11,7 @@
 static bool watermarks_are_valid(const struct queue *queue)
 {
     const struct demand *demand = &queue->demand;
-    return demand->flushed <= demand->demanded && demand->demanded <= queue->count.enqueued &&
+    return demand->flushed <= queue->count.enqueued && demand->demanded <= queue->count.enqueued &&
            demand->finished <= queue->count.enqueued && demand->inserted <= queue->count.enqueued &&
            demand->inserting + demand->blocked <= demand->submissions;
 }
