@@ -86,10 +86,11 @@ cl_int on_clSetEventCallback(struct thread *self, cl_event handle, cl_int status
         function = relay_event;
         data = callback;
     }
+    bool is_unset = need.user && !need.user->set; /* so no driver's rules can matter */
     bool urgent = leave_to_timer_and_unlock(&need);
 
     const struct driver *driver = need.queue ? need.queue->driver
-                                  : event    ? NULL
+                                  : is_unset ? NULL
                                              : driver_of_event(thread_library(self), handle);
     cl_int error = driver && driver->operations.set_callback
                        ? driver->operations.set_callback(driver, handle, status, function, data)
