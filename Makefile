@@ -69,7 +69,7 @@ make deb             Debian packages of the library and, unless CHECKER=no, of t
 make dist            a tarball for glibc 2.17 and later, or with LIBC=musl for musl;
                      MACHINE=aarch64 or MACHINE=arm (glibc 2.28) cross-builds it
 make test            the tests; TESTS='tests/process -k fork' narrows them
-make check           the linters, strict warnings and the order of the layers
+make check           the linters, strict warnings, the order of the layers, and the cure alone
 make debian-13       the demo and the tests in a root of that release; also 12 and sid
 make soak            the long tests
 make mutants         the tests against libraries that each lack one rule

@@ -31,7 +31,7 @@ packages_for() {
     case $1 in
     demo) echo "$loader libdw1 mesa-opencl-icd" ;;
     test | test-programs | mutants) echo "$tests" ;;
-    check | check-*) echo "$lint $cxx clang-format clang-tidy flake8 shellcheck" ;;
+    check | check-*) echo "$lint $cxx $loader $pytest clang-format clang-tidy flake8 shellcheck" ;;
     bench) echo "$loader $drivers valgrind" ;;
     soak-fuzz) echo "$tests" ;;
     soak-real) echo "$tests piglit" ;;

@@ -10,7 +10,7 @@ JOBS ?= $(shell nproc)
 FIRST := tests/support/build.mk tests/cure/build.mk
 include $(FIRST) $(filter-out $(FIRST),$(wildcard tests/*/build.mk))
 
-.PHONY: test test-programs check check-format check-warnings check-scripts
+.PHONY: test test-programs check check-format check-warnings check-scripts check-cure
 
 $(TEST_PROGRAMS): | after-deps
 
@@ -28,6 +28,7 @@ TIDY_GOALS = $(addprefix tidy/,$(filter-out %.h,$(C_FILES)))
 
 check: | after-deps
 	$(MAKE) -j$(JOBS) check-format check-scripts check-warnings $(TIDY_GOALS)
+	$(MAKE) -j$(JOBS) check-cure
 
 check-format:
 	clang-format --dry-run -Werror $(C_FILES)
@@ -36,10 +37,18 @@ check-scripts:
 	shellcheck .ci/run $(shell find scripts tests -name '*.sh')
 	$(PYTHON) -m flake8 --max-line-length 100 tests
 
+STRICT = BUILD=$(BUILD)/strict WARNINGS='$(WARNINGS) -Werror'
+
 check-warnings:
-	$(MAKE) BUILD=$(BUILD)/strict WARNINGS='$(WARNINGS) -Werror' all $(BUILD)/strict/clautoflush-lint
+	$(MAKE) $(STRICT) all $(BUILD)/strict/clautoflush-lint
 	scripts/layers.sh $(BUILD)/strict/shim $(LAYERS)
 	$(MAKE) BUILD=$(BUILD)/strict-clang WARNINGS='$(WARNINGS) -Werror' CC=clang all
+
+# The cure links without its observers, and then still makes exactly the flushes that it should.
+check-cure: $(SCENARIO) $(SIM)
+	$(MAKE) $(STRICT) LDFLAGS=-Wl,--no-undefined $(BUILD)/strict/libcure.so
+	MUTANT=$(abspath $(BUILD))/strict/libcure.so BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q \
+		-n $$((2 * $(JOBS))) tests/cure/test_scenarios.py -k 'exactly_these or each_personality'
 
 tidy/shim/%: TIDY_FLAGS = -std=c11 $(SHIM_CPPFLAGS)
 tidy/shim/lint/%: TIDY_FLAGS = -std=c11 $(LINT_CPPFLAGS)
