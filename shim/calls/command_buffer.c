@@ -6,25 +6,48 @@
 #include "calls/enqueue.h"
 #include "flush/flush.h"
 
-/* From cl_ext.h, where they are provisional. Newer revisions have no pending state. */
-enum { BUFFER_STATE = 0x1297, STATE_PENDING = 2 };
+/* From cl_ext.h, where they are provisional. */
+enum { BUFFER_STATE = 0x1297, STATE_EXECUTABLE = 1, STATE_PENDING = 2 };
+#define FIRST_WITHOUT_PENDING CL_MAKE_VERSION(0, 9, 8)
 
 /* The queues that an enqueue means when it names none. Like an event's record, it stays until the
  * driver reuses the handle. */
 struct command_buffer {
     void *handle;
     UT_hash_handle hh;
+    bool can_be_pending; /* known only if an observer may alter the state */
     cl_uint count;
     cl_command_queue queues[];
 };
 
 static struct command_buffer *buffers;
 
-static void *created(void *handle, cl_uint count, const cl_command_queue *queues)
+static bool has_pending_state(const union api *api, cl_command_queue queue)
+{
+    cl_device_id device = NULL;
+    size_t size = 0;
+    if (!api->clGetCommandQueueInfo || !api->clGetDeviceInfo ||
+        api->clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof device, &device, NULL) ||
+        api->clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS_WITH_VERSION, 0, NULL, &size))
+        return false;
+    cl_name_version *list = calloc(1, size);
+    bool has = false;
+    if (list && !api->clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS_WITH_VERSION, size, list, NULL))
+        for (size_t i = 0; i < size / sizeof *list; i++)
+            has |= !strcmp(list[i].name, "cl_khr_command_buffer") &&
+                   list[i].version < FIRST_WITHOUT_PENDING;
+    free(list);
+    return has;
+}
+
+static void *created(const struct thread *self, void *handle, cl_uint count,
+                     const cl_command_queue *queues)
 {
     KEEP_ERRNO;
     if (!handle || !queues)
         return handle;
+    bool pends =
+        OBSERVED(answering) && count && has_pending_state(&thread_library(self)->api, *queues);
     struct command_buffer *buffer = allocate(sizeof *buffer + count * sizeof *queues), *old;
     lock();
     event_forget(handle);
@@ -32,7 +55,8 @@ static void *created(void *handle, cl_uint count, const cl_command_queue *queues
     if (old)
         HASH_DEL(buffers, old);
     if (buffer) {
-        *buffer = (struct command_buffer){.handle = handle, .count = count};
+        *buffer =
+            (struct command_buffer){.handle = handle, .can_be_pending = pends, .count = count};
         memcpy(buffer->queues, queues, count * sizeof *queues);
         HASH_ADD_PTR(buffers, handle, buffer);
         if (!HASH_ADDED(buffer)) {
@@ -49,8 +73,8 @@ void *on_clCreateCommandBufferKHR(struct thread *self, cl_uint count,
                                   const cl_command_queue *queues, const cl_ulong *properties,
                                   cl_int *error)
 {
-    return created(BELOW(self, clCreateCommandBufferKHR)(count, queues, properties, error), count,
-                   queues);
+    return created(self, BELOW(self, clCreateCommandBufferKHR)(count, queues, properties, error),
+                   count, queues);
 }
 
 void *on_clRemapCommandBufferKHR(struct thread *self, void *buffer, cl_bool automatic,
@@ -58,7 +82,8 @@ void *on_clRemapCommandBufferKHR(struct thread *self, void *buffer, cl_bool auto
                                  cl_uint handle_count, void *const *handles, void **handles_out,
                                  cl_int *error)
 {
-    return created(BELOW(self, clRemapCommandBufferKHR)(buffer, automatic, count, queues,
+    return created(self,
+                   BELOW(self, clRemapCommandBufferKHR)(buffer, automatic, count, queues,
                                                         handle_count, handles, handles_out, error),
                    count, queues);
 }
@@ -104,6 +129,16 @@ cl_int on_clEnqueueCommandBufferKHR(struct thread *self, cl_uint count, cl_comma
     return error;
 }
 
+static bool can_be_pending(void *handle)
+{
+    struct command_buffer *buffer;
+    lock();
+    HASH_FIND_PTR(buffers, &handle, buffer);
+    bool can = buffer && buffer->can_be_pending;
+    unlock();
+    return can;
+}
+
 cl_int on_clGetCommandBufferInfoKHR(struct thread *self, void *buffer, QUERY_PARAMS)
 {
     cl_uint state;
@@ -115,9 +150,11 @@ cl_int on_clGetCommandBufferInfoKHR(struct thread *self, void *buffer, QUERY_PAR
         return error;
     memcpy(&state, value, sizeof state);
 
-    /* Any other state may only mean that this revision never says "pending", so the model must not
-     * conclude from it that the command has ended. */
-    if (state == STATE_PENDING)
-        query_end(self, buffer, &(cl_int){CL_QUEUED}, true);
+    /* In a revision that never says "pending", no state shows that the command has ended. */
+    cl_int status = state == STATE_PENDING ? CL_QUEUED : CL_COMPLETE;
+    if (state == STATE_PENDING || (state == STATE_EXECUTABLE && can_be_pending(buffer)))
+        query_end(self, buffer, &status, true);
+    if (status != CL_COMPLETE)
+        memcpy(value, &(cl_uint){STATE_PENDING}, sizeof state);
     return error;
 }
