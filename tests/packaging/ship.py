@@ -110,9 +110,15 @@ def check_scenarios(port, command):
         words = [*command(build / STANDALONE, preload), build / PROGRAM.relative_to(BUILD), name]
         return run(words, driver=None, preload=False, **settings)
 
-    for name, expected in SCENARIOS.items():
-        assert_right(scenario(name, True, delay_ms=10 if expected.timer else 0), expected.inserted)
     assert scenario("chain", False, env={"SIM_PATIENCE_MS": 1000}).status == SIM_DEADLOCK
+    wrong = []
+    for name, expected in SCENARIOS.items():
+        result = scenario(name, True, delay_ms=10 if expected.timer else 0)
+        try:
+            assert_right(result, expected.inserted)
+        except AssertionError:
+            wrong.append(f"{name}: {result}")
+    assert not wrong, "\n".join(wrong)
 
 
 def container_lines():
