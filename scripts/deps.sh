@@ -33,7 +33,7 @@ packages_for() {
     test | test-programs | mutants) echo "$tests" ;;
     check | check-*) echo "$lint $cxx $loader $pytest clang-format clang-tidy flake8 shellcheck" ;;
     bench) echo "$loader $drivers valgrind" ;;
-    soak-fuzz) echo "$tests" ;;
+    soak-fuzz | soak-footprint) echo "$tests" ;;
     soak-real) echo "$tests piglit" ;;
     soak | soak-*) echo "$tests $cross buildah ca-certificates debootstrap piglit" ;;
     debian-*) echo debootstrap ;;

@@ -54,6 +54,16 @@ $(WAYS)/tour-egl-linked: TOUR_LINKS = tests/binding/visitor.c $(LINK_EGL) -lOpen
 $(WAYS)/tour-%: tests/binding/tour.c tests/binding/visitor.c $(WAYS_HEADERS) $(ROCKCHIP)/libEGL.so.1
 	$(TEST_CC) -o $@ $< $(TOUR_LINKS) -ldl
 
+TEST_PROGRAMS += $(addprefix $(WAYS)/,deinit exit_beside_constructor libwaits_for_exit.so)
+
+$(WAYS)/deinit: tests/binding/deinit.c $(STAGE)
+	$(TEST_CC) -o $@ $(filter %.c,$^) -lOpenCL -ldl
+
+$(WAYS)/exit_beside_constructor: WAYS_FLAGS = -rdynamic
+
+$(WAYS)/libwaits_for_exit.so: tests/binding/exit_beside_constructor.c tests/binding/check.h
+	$(TEST_CC) -DPLUGIN -shared -fPIC -o $@ $<
+
 # The dlsym hook must not depend on what the compiler makes of a tail call or a prologue.
 $(WAYS)/O0/libclautoflush.so: WAYS_FLAGS = CFLAGS=-O0
 $(WAYS)/odd/libclautoflush.so: WAYS_FLAGS = LDFLAGS=-Wl,-z,now,--gc-sections,--as-needed \

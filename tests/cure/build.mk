@@ -5,6 +5,11 @@ TEST_PROGRAMS += $(SCENARIO)
 $(SCENARIO): $(wildcard shim/probe/scenarios/*.c) tests/cure/errors.c $(STAGE)
 	$(TEST_CC) -o $@ $(filter %.c,$^) $(OPENCL_LIBS)
 
+TEST_PROGRAMS += $(BUILD)/tests/cure/timing
+
+$(BUILD)/tests/cure/timing: tests/cure/timing.c $(STAGE)
+	$(TEST_CC) -o $@ $(filter %.c,$^) $(OPENCL_LIBS)
+
 .PHONY: demo
 demo: all $(SCENARIO)
 	@scripts/demo.sh $(LAUNCHER) $(SCENARIO)

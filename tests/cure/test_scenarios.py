@@ -32,7 +32,7 @@ def test_exactly_these_flushes(name):
 
 
 @every_scenario
-@pytest.mark.parametrize("like", ["rusticl", "clover", "oclgrind"])
+@pytest.mark.parametrize("like", ["rusticl", "clover", "oclgrind", "clvk"])
 def test_on_each_personality(name, like):
     for options in without_timer(name), {}, {"mode": "eager", **without_timer(name)}:
         assert_right(run([PROGRAM, name], env={"SIM_AS": like}, **options))

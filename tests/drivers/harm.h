@@ -22,6 +22,17 @@ static inline void let_timer_run(void)
     usleep(30000);
 }
 
+/* On an FPGA, a kernel may run until the program launches another, or for as long as it lives. */
+static inline cl_event launch_endless(cl_command_queue queue)
+{
+    const char *source = "kernel void never_ends(void) {}";
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    CL(clBuildProgram(program, 1, &device, "", NULL, NULL));
+    cl_event event;
+    CL(clEnqueueTask(queue, clCreateKernel(program, "never_ends", NULL), 0, NULL, &event));
+    return event;
+}
+
 /* Keeps more new events than the library has records for. */
 static inline void overflow_event_table(cl_command_queue queue)
 {

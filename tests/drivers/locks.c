@@ -82,17 +82,6 @@ SCENARIO(query_consumer_then_flush_producer)
     fetch_now(b, NULL);
 }
 
-/* On an FPGA, a kernel may run until the program launches another, or for as long as it lives. */
-static cl_event launch_endless(cl_command_queue queue)
-{
-    const char *source = "kernel void never_ends(void) {}";
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
-    CL(clBuildProgram(program, 1, &device, "", NULL, NULL));
-    cl_event event;
-    CL(clEnqueueTask(queue, clCreateKernel(program, "never_ends", NULL), 0, NULL, &event));
-    return event;
-}
-
 /* If each query paid for the flush that never ends, this would take longer than any timeout. */
 SCENARIO(work_beside_endless_kernel)
 {

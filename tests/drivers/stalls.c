@@ -1,16 +1,13 @@
 /* Programs that hang without a flush which is easy to miss. */
-#include <sys/prctl.h>
-
 #include "harm.h"
+#include "support/measure.h"
 
 static atomic_int on_ours, on_others;
 
 static void note_flush(const struct sim_call *call, void *unused)
 {
-    char name[16] = "";
-    prctl(PR_GET_NAME, name);
     if (!unused && !call->leaving && strcmp(call->name, "clFlush") == 0)
-        ++*(strstr(name, "clautoflush") ? &on_ours : &on_others);
+        ++*(on_library_thread() ? &on_ours : &on_others);
 }
 
 static void watch_flushes(void)

@@ -64,9 +64,14 @@ def test_rules_of_each_rusticl(expected, versions):
 @pytest.mark.parametrize("platform, expected", [
     ("Unheard Of", "cautious"), ("Clover 2", "cautious"), ("Clover", "clover"),
     ("NVIDIA CUDA", "nvidia"), ("Oclgrind", "oclgrind"), ("Portable Computing Language", "pocl"),
-    ("Xilinx", "xrt"), ("ANGLE Vulkan", "waiting-flush")])
+    ("Xilinx", "xrt"), ("ANGLE Vulkan", "waiting-flush"), ("clvk", "clvk"),
+    ("Intel(R) OpenCL", "cautious")])
 def test_rules_of_each_platform(platform, expected):
     assert rules({"SIM_NAME": platform}) == expected
+
+
+def test_rules_of_intels_cpu():
+    assert rules({"SIM_NAME": "Intel(R) OpenCL", "SIM_DEVICE": "cpu"}) == "intel-cpu"
 
 
 def test_rusticl_with_locked_callbacks_is_not_flushed_inside_one():

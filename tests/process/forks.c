@@ -67,7 +67,7 @@ int case_timer_stack(void)
 {
     set_up();
     hold_timer(0);
-    EXPECT(timer_stack_size <= (size_t)2 << 20);
+    EXPECT(timer_stack_size <= (size_t)(2048 + 64) << 10); /* with thread-local data */
     return 0;
 }
 

@@ -31,6 +31,12 @@ def test_exit_while_rusticl_compiles(way, work, moment):
     assert_ends_silently(life("exit", way, work, *moment, **COLD_RUSTICL), STATUS)
 
 
+@pytest.mark.parametrize("moment", [0, 5, 15])
+def test_exit_while_it_compiles_under_an_unknown_name(moment):
+    assert_ends_silently(
+        life("exit", "return", "unflushed", moment, rules="cautious", **COLD_RUSTICL), STATUS)
+
+
 @each_work
 def test_rusticl_exits_cleanly_when_bare(work):
     assert_ends_well(life("exit", "return", work, 5, preload=False, **COLD_RUSTICL), STATUS)

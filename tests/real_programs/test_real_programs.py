@@ -1,35 +1,22 @@
 """Unmodified programs on Rusticl, where a missing flush hangs and a careless one corrupts."""
 import os
 import re
-import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
 from harness import BUILD, assert_hangs, driver_names, require, run
+from programs import TRANSPOSE_BY_OPENCL, ffmpeg, installed
 
 # What goes wrong here is a race, so `make soak` repeats each run.
 repeated = pytest.mark.parametrize("attempt", range(int(os.environ.get("REAL_RUNS", "1"))))
 
 
-def installed(program):
-    require(shutil.which(program), program)
-    return program
-
-
-def ffmpeg(filters, *device, **settings):
-    return run([installed("ffmpeg"), "-nostdin", "-v", "error", *device, "-f", "lavfi", "-i",
-                "testsrc=size=320x240:rate=25:duration=2", "-vf", f"format=yuv420p,{filters}",
-                "-f", "md5", "-"], **settings)
-
-
 def check_ffmpeg(**options):
     expected = ffmpeg("transpose", driver=None, preload=False).out
     assert expected.startswith("MD5=")
-    result = ffmpeg("hwupload,transpose_opencl,hwdownload,format=yuv420p",
-                    "-init_hw_device", "opencl=cl", "-filter_hw_device", "cl",
-                    driver="rusticl", **options)
+    result = ffmpeg(*TRANSPOSE_BY_OPENCL, driver="rusticl", **options)
     assert (result.status, result.out) == (0, expected), result.err
     return result
 

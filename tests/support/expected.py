@@ -68,7 +68,7 @@ SCENARIOS = {
     "callback_before_opening_gate": Scenario(None),
     "sleep_behind_gate": Scenario(None, timer=True),
     "event_outlives_queue": Scenario(""),
-    "release_then_wait": Scenario("a"),
+    "release_then_wait": Scenario("a a"),  # the second asks whether the queue has drained
     "callback_enqueues_during_finish": Scenario("a", breaks="old-rusticl"),
 
     "correct_pipeline": Scenario(""),
@@ -87,3 +87,10 @@ def assert_right(result, inserted=None):
     assert "clautoflush[" not in result.err
     if inserted is not None:
         assert result.out.split()[2:] == inserted.split()
+
+
+def printed(result):
+    """The numbers that a scenario printed, one to a line, before it ended right."""
+    assert result.status == 0 and "\nright" in result.out, result
+    assert "clautoflush[" not in result.err
+    return [int(line) for line in result.out.splitlines()[1:-1]]

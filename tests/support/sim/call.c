@@ -141,11 +141,16 @@ static unsigned live_events(void)
     return referenced[EVENT];
 }
 
+static bool in_call(void)
+{
+    return current_call;
+}
+
 static void poll_memory(void)
 {
     LOCKED;
     note_poll();
 }
 
-const struct sim_control control = {set_hook,  fail_flushes, flushes,
-                                    unflushed, live_events,  poll_memory};
+const struct sim_control control = {set_hook,    fail_flushes, flushes,    unflushed,
+                                    live_events, in_call,      poll_memory};

@@ -128,6 +128,7 @@ struct sim_control {
     unsigned (*flushes)(cl_command_queue queue);   /* clFlush calls on it that succeeded */
     unsigned (*unflushed)(cl_command_queue queue); /* commands that it still keeps back */
     unsigned (*live_events)(void);                 /* events that somebody has yet to release */
+    bool (*in_call)(void); /* whether this thread is; a signal handler may ask */
 
     /* Counts as an unfinished poll. Call it in a loop that waits on memory or for a callback, so
      * that such a hang is reported too. */

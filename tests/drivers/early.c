@@ -1,0 +1,120 @@
+/* Programs that work on a driver that batches, unless it is flushed before they ask for it. */
+#include <sys/mman.h>
+
+#include "harm.h"
+
+static pthread_mutex_t mutex = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+static atomic_int calls;
+
+/* Far longer than a quick timer takes, and far shorter than the default's pause. */
+static void think(void)
+{
+    careless_flush(a);
+    usleep(100000);
+}
+
+static void CL_CALLBACK take_mutex(cl_event event, cl_int status, void *unused)
+{
+    EXPECT(event && status >= CL_COMPLETE && !unused);
+    EXPECT(pthread_mutex_lock(&mutex) == 0);
+    pthread_mutex_unlock(&mutex);
+    calls++;
+}
+
+/* A driver may call back on this thread if the command has got that far. */
+static void set_callback_under_mutex(cl_event event, cl_int status)
+{
+    pthread_mutex_lock(&mutex);
+    CL(clSetEventCallback(event, status, take_mutex, NULL));
+    pthread_mutex_unlock(&mutex);
+}
+
+static void finish_and_await(int callbacks)
+{
+    CL(clFinish(a));
+    AWAIT(calls == callbacks);
+    fetch_now(a, NULL);
+}
+
+SCENARIO(callback_under_lock)
+{
+    cl_event done = step(a, NULL);
+    think();
+    set_callback_under_mutex(done, CL_COMPLETE);
+    finish_and_await(1);
+}
+
+SCENARIO(callback_on_an_older_command_under_lock)
+{
+    cl_event older = marker(a, NULL);
+    set_callback_under_mutex(step(a, NULL), CL_COMPLETE);
+    think();
+    set_callback_under_mutex(older, CL_COMPLETE);
+    finish_and_await(2);
+}
+
+SCENARIO(callbacks_on_a_batch)
+{
+    enum { BATCH = 20 };
+    cl_event batch[BATCH];
+    for (int i = 0; i < BATCH; i++)
+        batch[i] = marker(a, NULL);
+    set_callback_under_mutex(batch[0], CL_COMPLETE);
+    think();
+    for (int i = 1; i < BATCH; i++)
+        set_callback_under_mutex(batch[i], CL_COMPLETE);
+    finish_and_await(BATCH);
+}
+
+/* Invalid, like the next two: the program drops the memory of a command that it never waits for. */
+SCENARIO(freed_target)
+{
+    void *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CL(clEnqueueReadBuffer(a, data, CL_FALSE, 0, sizeof expected, page, 0, NULL, NULL));
+    mprotect(page, 4096, PROT_NONE);
+    think();
+    fetch_now(b, NULL);
+}
+
+SCENARIO(freed_source)
+{
+    void *page = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CL(clEnqueueWriteBuffer(a, data, CL_FALSE, 0, sizeof expected, page, 0, NULL, NULL));
+    mprotect(page, 4096, PROT_NONE);
+    think();
+    fetch_now(b, NULL);
+}
+
+/* The source of a write is filled after the enqueue. The argument says how often. */
+SCENARIO(late_source)
+{
+    static cl_uint source;
+    for (long left = arguments[0] ? strtol(arguments[0], NULL, 10) : 1; left > 0; left--) {
+        CL(clEnqueueWriteBuffer(a, data, CL_FALSE, 0, sizeof source, &source, 0, NULL, NULL));
+        think();
+        source = ++expected;
+        fetch_now(a, NULL);
+        stage_check();
+    }
+}
+
+static atomic_bool stopped;
+
+static void CL_CALLBACK enqueue_next(cl_event event, cl_int status, void *unused)
+{
+    (void)event, (void)status;
+    EXPECT(++calls < 1000);
+    if (!stopped) {
+        CL(clSetEventCallback(marker(a, NULL), CL_COMPLETE, enqueue_next, unused));
+        careless_flush(a);
+    }
+}
+
+/* Where a flush runs the callbacks, one for the first callback would run the chain for ever. */
+SCENARIO(callback_chain_until_stopped)
+{
+    enqueue_next(NULL, CL_COMPLETE, NULL);
+    usleep(50000);
+    stopped = true;
+    finish_and_await(2);
+}
