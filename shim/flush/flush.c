@@ -53,6 +53,8 @@ static void retry_later(struct queue *queue)
     demand_give_up(queue);
     if (queue->flushing.failures < RETRIES_BY_TIMER)
         timer_activate(queue);
+    else
+        demand_rest(queue);
 }
 
 static const char *cause_of(const struct queue *queue)
