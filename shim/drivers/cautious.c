@@ -126,10 +126,13 @@ static cl_int finish(const struct driver *driver, struct queue *queue, cl_comman
 static bool puts_off_release(struct queue *queue, cl_command_queue handle)
 {
     lock();
-    bool exposed = queue_runs_by_us(queue) && queue->count.last_event > queue->demand.finished &&
-                   !queue->gate.edge && plan_flush(queue) == FLUSH_HERE;
+    const struct demand *demand = &queue->demand;
+    bool exposed = demand->inserted > demand->waited && queue->count.last_event > demand->waited;
+    bool drained = demand->finished >= queue->count.enqueued;
+    bool may_ask = !queue->gate.edge && plan_flush(queue) == FLUSH_HERE;
     unlock();
-    return exposed && driver_drains(queue->driver, handle, now_ms() + DRAIN_MS);
+    return exposed &&
+           (drained || (may_ask && driver_drains(queue->driver, handle, now_ms() + DRAIN_MS)));
 }
 
 const struct operations cautious_operations = {
