@@ -1,7 +1,8 @@
 /* Keeps a courier's flush and the program's calls apart, on a driver that is not thread-safe.
  *
  * A courier begins only while no thread is in a call. Until it ends, one thread at a time may be in
- * the driver. A thread that is in a callback is not: the callback may need the program to go on. */
+ * the driver. A callback may need the program to go on, so after a while the program gets in
+ * between callbacks. */
 #ifndef CLAUTOFLUSH_DRIVERS_TURNS_H
 #define CLAUTOFLUSH_DRIVERS_TURNS_H
 

@@ -9,10 +9,12 @@
  * is FLUSH_LATE. */
 void courier_send(struct queue *queue, bool late);
 
-/* Waits, for at most that long, until the flushes sent so far have ended. It does not wait for a
- * late one, for one that the caller is inside, or, without `even_slow`, for one that has taken that
- * long already. */
-void courier_await_relocking(unsigned patience_ms, bool even_slow);
+/* A flush is slow if it has taken as long already as the caller is ready to wait. */
+enum awaited { AWAIT_SENT_SO_FAR, AWAIT_ALL_BUT_SLOW, AWAIT_ALL };
+
+/* Waits, for at most that long, until those flushes have ended. Only AWAIT_ALL includes slow ones.
+ * It never waits for a late one, or for one that the caller is inside. */
+void courier_await_relocking(unsigned patience_ms, enum awaited awaited);
 
 /* A queue that was sent, and that no thread could be started for; or NULL. */
 struct queue *courier_take_back(void);

@@ -21,6 +21,8 @@ extern HIDDEN _Atomic uint64_t demand_completions;
 /* In a mode that inserts nothing, these three do nothing. A NULL queue is accepted. */
 void demand_queue(struct queue *queue, position pos);
 void demand_inputs(struct queue *queue); /* what it depends on, but not the queue itself */
+
+/* For a wait on what no event shows: every queue of the context, and any other with a callback. */
 void demand_context(cl_context context);
 
 static inline bool demand_is_unmet(const struct queue *queue)

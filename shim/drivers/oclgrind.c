@@ -45,12 +45,14 @@ static bool after_enqueue(UNUSED struct queue *queue, enum call_kind kind)
     return kind == KIND_READS && options.delay_ms;
 }
 
-/* A query only reads a status, so one thread's polling does not keep another from flushing. */
+/* A query only reads a status, so one thread's polling does not keep another of the
+ * program's from flushing. */
 static bool is_in_use(void)
 {
     for (const struct thread *thread = threads; thread; thread = thread->next) {
         const struct api_row *call = PEEK(thread->call);
-        if (thread != thread_self && (thread->flushing || (call && call->kind != KIND_QUERY)))
+        bool counts = call && (call->kind != KIND_QUERY || thread_self->is_ours);
+        if (thread != thread_self && (thread->flushing || counts))
             return true;
     }
     return false;

@@ -3,36 +3,61 @@
 #include "drivers/driver.h"
 #include "model/callback.h"
 
-/* The id of the courier that is flushing such a driver, or 0. */
-static pid_t visiting_courier(void)
+/* A callback usually returns at once, and then the flush ends and nothing need overlap with it. */
+#define CALLBACK_PATIENCE_MS 200
+
+/* The courier that is flushing such a driver, or NULL. */
+static const struct thread *visiting_courier(void)
 {
-    for (const struct thread *thread = threads; thread; thread = thread->next)
-        if (thread->is_ours && thread->flushing && thread->flushing->driver->operations.takes_turns)
-            return thread->id;
-    return 0;
+    const struct thread *thread = threads;
+    while (thread && !(thread->is_ours && thread->flushing &&
+                       thread->flushing->driver->operations.takes_turns))
+        thread = thread->next;
+    return thread;
 }
 
 static bool is_in_driver(const struct thread *thread)
 {
     const struct api_row *call = PEEK(thread->call);
     const struct callback *callback = thread->callback;
-    return call && call->kind != KIND_QUERY && !(callback && callback->inside_call);
+    return call && !(callback && callback->inside_call);
 }
 
-static bool must_wait(const struct thread *self)
+static bool must_wait(const struct thread *self, const struct thread *courier)
 {
-    pid_t courier = visiting_courier();
-    for (const struct thread *other = threads; other && courier; other = other->next)
-        if (other->id != self->id && (other->id == courier || self->id == courier) &&
+    for (const struct thread *other = threads; other; other = other->next)
+        if (other->id != self->id && (other->id == courier->id || self->id == courier->id) &&
             is_in_driver(other))
             return true;
     return false;
 }
 
-/* No call tells of its end, so this looks again each millisecond. */
-void turn_await_relocking(const struct thread *self)
+/* No call tells of its end, so a thread looks again each millisecond. */
+static void nap_relocking(void)
 {
     static struct condition never;
-    while (must_wait(self))
-        wait_relocking(&never, now_ms() + 1);
+    wait_relocking(&never, now_ms() + 1);
+}
+
+static unsigned pressing;  /* threads that have run out of patience, for which the courier stops */
+static position outwaited; /* what that flush covers, so that it is waited for only once */
+
+void turn_await_relocking(const struct thread *self)
+{
+    const struct thread *courier = visiting_courier();
+    if (courier && courier->id == self->id) {
+        while (pressing || must_wait(self, courier))
+            nap_relocking();
+        return;
+    }
+    uint64_t deadline = courier ? now_ms() + CALLBACK_PATIENCE_MS : 0;
+    while ((courier = visiting_courier()) && courier->flushing->demand.inserted != outwaited &&
+           now_ms() < deadline)
+        nap_relocking();
+    if (courier)
+        outwaited = courier->flushing->demand.inserted;
+    pressing++;
+    while ((courier = visiting_courier()) && must_wait(self, courier))
+        nap_relocking();
+    pressing--;
 }

@@ -85,11 +85,11 @@ static struct thread *find_record(struct detour_state *state)
     return self ? self : lose_sight(state->passage.call);
 }
 
-/* A user event may be what the thread whose turn it is waits for. */
+/* The thread whose turn it is may be waiting for a callback to set a user event. */
 static void take_turn(struct thread *self, const struct api_row *call)
 {
     lock();
-    if (call->kind != KIND_QUERY && call != &api_rows[API_clSetUserEventStatus])
+    if (call != &api_rows[API_clSetUserEventStatus] || !thread_in_callback(self))
         turn_await_relocking(self);
     POKE(self->call, call);
     unlock();

@@ -119,10 +119,10 @@ static bool any_pending(uint64_t ticket, uint64_t begun_after_ms)
     return sent && sent->delivery.ticket <= ticket && any_alive();
 }
 
-void courier_await_relocking(unsigned patience_ms, bool even_slow)
+void courier_await_relocking(unsigned patience_ms, enum awaited awaited)
 {
-    uint64_t start = now_ms(), ticket = tickets;
-    while (any_pending(ticket, even_slow ? 0 : start - patience_ms) &&
+    uint64_t start = now_ms(), ticket = awaited == AWAIT_SENT_SO_FAR ? tickets : NEVER;
+    while (any_pending(ticket, awaited == AWAIT_ALL ? 0 : start - patience_ms) &&
            wait_relocking(&delivered, start + patience_ms))
         ;
 }

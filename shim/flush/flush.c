@@ -173,7 +173,7 @@ static void notice_out_of_memory(void)
  * to be had, this one takes the risk, as it would with no cure at all. */
 static void await_couriers_relocking(void)
 {
-    courier_await_relocking(thread_in_callback(thread_self) ? 0 : HAND_OVER_MS, false);
+    courier_await_relocking(thread_in_callback(thread_self) ? 0 : HAND_OVER_MS, AWAIT_SENT_SO_FAR);
     for (struct queue *queue; (queue = courier_take_back());) {
         enum flush_plan plan = flush_plan(queue);
         if (plan == FLUSH_HERE || plan == FLUSH_ELSEWHERE)

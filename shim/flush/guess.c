@@ -124,6 +124,9 @@ uint64_t guess_visit(struct queue *queue, uint64_t now)
 
 bool guess_callback_is_urgent(const struct queue *queue)
 {
-    return queue->driver->operations.guesses != GUESS_NEVER &&
+    const struct operations *operations = &queue->driver->operations;
+    if (operations->takes_turns && thread_self->outer->wait.waiting)
+        return true; /* no courier can come until that wait ends, and it may need this callback */
+    return operations->guesses != GUESS_NEVER &&
            (PEEK(queue->guess.callbacks_rely) || !options.delay_ms || timer_has_failed());
 }

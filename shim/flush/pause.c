@@ -22,7 +22,7 @@ void flush_before_fork(void)
 {
     timer_fork_pause_ms = NEVER;
     if (lock_or_give_up()) {
-        courier_await_relocking(FORK_AWAIT_MS, false);
+        courier_await_relocking(FORK_AWAIT_MS, AWAIT_ALL_BUT_SLOW);
         unlock();
         workers_pause_for_fork();
     }
@@ -122,7 +122,7 @@ void flush_before_exit(void)
         return;
     uint64_t deadline = now_ms() + EXIT_AWAIT_MS;
     abandon_work();
-    courier_await_relocking(EXIT_AWAIT_MS, true);
+    courier_await_relocking(EXIT_AWAIT_MS, AWAIT_ALL);
 
     /* A callback that calls exit holds the driver's work up for good. */
     for (struct queue *queue; !thread_in_callback(thread_self) &&
@@ -137,7 +137,7 @@ void flush_stop(void)
 {
     thread_detours |= DETOUR_CLOSED;
     if (!(thread_detours & DETOUR_OFF) && lock_or_give_up()) {
-        courier_await_relocking(EXIT_AWAIT_MS, false);
+        courier_await_relocking(EXIT_AWAIT_MS, AWAIT_ALL_BUT_SLOW);
         unlock();
     }
 }

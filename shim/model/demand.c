@@ -110,7 +110,7 @@ void demand_context(cl_context context)
         return;
     struct queue *queue, *next;
     DL_FOREACH_SAFE2 (demand_active, queue, next, demand.active_next) {
-        if (queue->context == context) {
+        if (queue->context == context || queue_has_callbacks(queue)) {
             demand_queue(queue, queue->count.enqueued);
             demand_deactivate(queue);
         }
