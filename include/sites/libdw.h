@@ -38,19 +38,23 @@ typedef struct {
     void *detach, *thread_detach;
 } Dwfl_Thread_Callbacks;
 
+#define FIND_DEBUG_PARAMS                                                                          \
+    void *module, void **data, const char *name, uint64_t base, const char *path,                  \
+        const char *link, uint32_t checksum, char **found_path
+
 #define LIBDW(X)                                                                                   \
     X(void *, dwfl_begin, (const Dwfl_Callbacks *))                                                \
     X(int, dwfl_errno, (void))                                                                     \
     X(int, elf_errno, (void))                                                                      \
     X(void, dwfl_linux_proc_find_elf, (void))                                                      \
-    X(void, dwfl_build_id_find_debuginfo, (void))                                                  \
+    X(int, dwfl_build_id_find_debuginfo, (FIND_DEBUG_PARAMS))                                      \
     X(bool, dwfl_attach_state, (void *, void *, pid_t, const Dwfl_Thread_Callbacks *, void *))     \
     X(int, dwfl_getthread_frames, (void *, pid_t, int (*)(void *, void *), void *))                \
     X(bool, dwfl_thread_state_registers, (void *, int, unsigned, const uint64_t *))                \
     X(void, dwfl_thread_state_register_pc, (void *, uint64_t))                                     \
     X(bool, dwfl_frame_pc, (void *, uint64_t *, bool *))                                           \
     X(void, dwfl_end, (void *))                                                                    \
-    X(int, dwfl_linux_proc_report, (void *, pid_t))                                                \
+    X(int, dwfl_linux_proc_maps_report, (void *, FILE *))                                          \
     X(int, dwfl_report_end, (void *, void *, void *))                                              \
     X(void *, dwfl_addrmodule, (void *, uint64_t))                                                 \
     X(const char *, dwfl_module_addrname, (void *, uint64_t))                                      \
@@ -82,5 +86,12 @@ struct symbols {
     const struct anchor *anchor;
     int memory; /* a descriptor */
 };
+
+/* Opens a file of /proc/self in a way that still works after the main thread has ended. */
+int proc_open(const char *name);
+
+/* Opens the debug file that a module names in .gnu_debuglink, if its checksum fits; or gives -1. */
+int debug_link_open(const char *module_path, const char *link, uint32_t checksum,
+                    char **found_path);
 
 #endif

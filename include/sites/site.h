@@ -31,6 +31,9 @@ struct place {
 struct symbols *symbols_open(void);
 void symbols_close(struct symbols *symbols);
 
+/* Why symbols_open() has just given this thread NULL, and what to do about it. */
+const char *symbols_remedy(void);
+
 /* Visits the frames at an address from the innermost outwards, until `visit` returns true, and says
  * if it did. The place's function is always the outermost; `inlined` names any other. */
 typedef bool (*symbols_visitor)(struct place *place, const char *inlined, void *data);

@@ -1,5 +1,4 @@
 /* Unwinds the stack of another thread, which is blocked in a call, with libdw. */
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "os/lock.h"
@@ -91,7 +90,7 @@ call_site site_unwind(struct symbols *dw, const struct anchor *anchor)
         return anchor->return_address;
     if (!dw->attached)
         dw->attached = dw->dwfl_attach_state(dw->session, NULL, getpid(), &callbacks, dw);
-    if (!dw->attached || (dw->memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC)) < 0)
+    if (!dw->attached || (dw->memory = proc_open("mem")) < 0)
         return anchor->return_address;
 
     struct unwinding unwinding = {dw, .stack.frames = {anchor->return_address}};

@@ -14,7 +14,7 @@ void site_start(bool frequent)
     KEEP_ERRNO;
     NO_CANCELLATION;
     at_every_call = frequent;
-    unwinder_load();
+    unwinder_load(frequent);
     python_start();
     if (frequent)
         libunwind_load();

@@ -21,9 +21,9 @@ struct walk {
 };
 
 /* It is loaded privately, as glibc's backtrace does, so the program's exceptions stay its own. */
-void unwinder_load(void)
+void unwinder_load(bool if_absent)
 {
-    void *library = dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_LOCAL);
+    void *library = dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_LOCAL | (if_absent ? 0 : RTLD_NOLOAD));
     if (library && (get_address = (getter)real_dlsym(library, "_Unwind_GetIP")))
         unwind_backtrace = (backtrace_function)real_dlsym(library, "_Unwind_Backtrace");
     dlerror();
