@@ -1,78 +1,99 @@
-/* Hang reports. They come from the records alone, because the driver may be stuck. */
+/* A stall, and the diagnosis of why it lasts. That comes from the library's records alone, because
+ * the driver may be stuck. Call these functions with the lock held. */
 #ifndef CLAUTOFLUSH_HANGS_HANG_H
 #define CLAUTOFLUSH_HANGS_HANG_H
 
 #include "hangs/notes.h"
 #include "kernels/kernels.h"
-#include "sites/site.h"
 
 #define HANG_STEPS 12
-#define HANG_KERNELS 8
+#define HANG_KERNELS 1024
 
-/* Something that has lasted too long. */
+/* Something that has lasted too long, or a wait that has failed. */
 struct stall {
-    enum {
+    enum stall_kind {
         STALL_WAIT,
         STALL_POLL,
-        STALL_CALL,     /* one that is no wait */
+        STALL_CALL,     /* a call that OpenCL does not define as a wait */
         STALL_PENDING,  /* a callback that has not been called */
-        STALL_CALLBACK, /* one that has not returned */
+        STALL_CALLBACK, /* a callback that has not returned */
     } kind;
     struct command call;
     pid_t thread;
     uint64_t waited_ms;
-    struct anchor anchor; /* with no return address if the thread's stack is of no use */
+    struct anchor anchor; /* It has no return address if the thread's stack is of no use. */
 
-    cl_int status;       /* of a polled event, if it has ended */
-    bool ended;          /* it has */
-    bool only_polls;     /* the thread's call before was on the same event */
-    bool fresh_markers;  /* each query is on a new marker */
-    bool inserted_flush; /* the call is stuck in a flush of ours */
+    cl_int error;        /* The wait has returned this, unless it is 0. */
+    bool ended;          /* The polled event has ended, */
+    cl_int status;       /* with this status. */
+    bool only_polls;     /* The thread's previous call was a query of the same event. */
+    bool fresh_markers;  /* Each query is of a new marker. */
+    bool inserted_flush; /* The call is stuck in a flush of ours. */
 
     /* These are good only until the lock is dropped. */
     const struct thread *record;
-    struct callback *callback; /* that has not returned, for STALL_CALLBACK */
+    struct callback *callback; /* for STALL_CALLBACK */
     const struct need *needs;
     unsigned count;
 };
 
-enum verdict {
-    HANG_UNKNOWN,
-    HANG_UNFLUSHED,
-    HANG_USER_EVENT_UNSET,
-    HANG_USER_EVENT_RELEASED,
-    HANG_CYCLE,
-    HANG_FRESH_MARKERS,
-    HANG_ALL_FLUSHED,
-    HANG_FAILED_EVENT,
-    HANG_ENDED_EVENT,
-    HANG_FORKED,
-    HANG_CALLBACK_RUNNING,
-    HANG_BLOCKS_IN_CALLBACK,
-    HANG_IN_CALL,
-    HANG_BACKLOG,
-};
+/* Each verdict, and its id in the JSON log. A new one does not compile until verdicts.c words its
+ * cause and advice.c its advice. */
+#define VERDICTS(X)                                                                                \
+    X(HANG_UNKNOWN, "unknown")                                                                     \
+    X(HANG_UNFLUSHED, "unflushed-queue")                                                           \
+    X(HANG_USER_EVENT_UNSET, "user-event-unset")                                                   \
+    X(HANG_USER_EVENT_RELEASED, "user-event-released")                                             \
+    X(HANG_CYCLE, "cycle")                                                                         \
+    X(HANG_FRESH_MARKERS, "fresh-markers")                                                         \
+    X(HANG_ALL_FLUSHED, "all-flushed")                                                             \
+    X(HANG_FAILED_EVENT, "failed-event")                                                           \
+    X(HANG_ENDED_EVENT, "ended-event")                                                             \
+    X(HANG_FORKED, "forked")                                                                       \
+    X(HANG_CALLBACK_RUNNING, "callback-running")                                                   \
+    X(HANG_BLOCKS_IN_CALLBACK, "blocks-in-callback")                                               \
+    X(HANG_IN_CALL, "in-call")                                                                     \
+    X(HANG_BACKLOG, "backlog")
 
-/* A link of the chain: a command on a queue, a user event, or, with neither, a callback. */
+#define VERDICT_ENUMERATOR(name, id) name,
+enum verdict { VERDICTS(VERDICT_ENUMERATOR) };
+
+/* Something that is waited for: a command on a queue, a user event, or, with neither, a callback.
+ */
 struct step {
     struct command command;
     unsigned queue, user_event;
     struct kernel_info kernel;
+
+    /* A step in the list of kernels stands for any number of launches. */
+    uintptr_t tag;
+    position first;
+    uint64_t launches;
     size_t global[3], local[3];
-    uint64_t launches; /* like this one */
+    bool may_differ; /* The site and sizes are those of the first launch only. */
+};
+
+/* A callback that has not returned. */
+struct running_callback {
+    const void *function;
+    call_site site; /* where it was set */
+    pid_t thread;
+    const struct api_row *call; /* The OpenCL call that it is in, or NULL. */
+    struct anchor anchor;       /* of that call */
 };
 
 struct diagnosis {
     struct stall stall;
     enum verdict verdict;
-    unsigned queue;        /* that the call waits on, if it is just one */
-    unsigned culprit;      /* the queue or user event that the verdict names */
-    unsigned other_queue;  /* an unflushed one, which no event links to the stall */
-    bool chain_is_a_guess; /* the call names no queue, but some drivers wait in it for them all */
-    bool callback_is_due;  /* its event has completed, and the driver has not called it */
-    bool opaque;           /* the chain ends in a command that waits for what no event shows */
-    bool incomplete;       /* the records have holes, or reach further than was looked */
-    unsigned out_of_order; /* a queue that the driver may be running in order all the same */
+    unsigned queue;        /* The queue that the call waits on, if it is just one. */
+    unsigned culprit;      /* The queue or user event that the verdict names. */
+    unsigned other_queue;  /* An unflushed queue that no event links to the stall. */
+    unsigned busy_queue;   /* Another such queue, whose kernels may be keeping the device busy. */
+    bool chain_is_a_guess; /* The call names no queue, but some drivers wait in it for them all. */
+    bool callback_is_due;  /* Its event has completed, and the driver has not called it. */
+    bool opaque;           /* The chain ends in a command that waits for what no event shows. */
+    bool incomplete;       /* The records have holes, or the search stopped short. */
+    unsigned out_of_order; /* A queue that the driver may be running in order all the same. */
     cl_int status;         /* of the failed event */
     call_site failed_at;
 
@@ -80,54 +101,38 @@ struct diagnosis {
      * waits for something else. */
     call_site callback_behind, callback_pending;
 
-    struct {
-        call_site site;
-        pid_t thread;
-        const struct api_row *call; /* that it is in, or NULL */
-    } callback;                     /* the one that the verdict names */
+    /* The callback that the verdict names. Its record is good only until the lock is dropped. */
+    struct running_callback callback;
+    struct callback *callback_record;
 
-    unsigned step_count, steps_left_out; /* those left out came before the last */
+    unsigned step_count, steps_left_out; /* Those left out came before the last. */
     struct step steps[HANG_STEPS];
-    unsigned kernel_count;
-    uint64_t launches, launches_left_out; /* not seen to end; and those of them not in `kernels` */
-    struct step kernels[HANG_KERNELS];
 
-    bool aborts;
-    bool tightens; /* after this report, only much longer stalls get one */
-    bool last;
+    /* The launches that have not been seen to end, and those of them that `kernels` leaves out. */
+    uint64_t launches, launches_left_out;
+    unsigned kernel_count;
+    struct step kernels[HANG_KERNELS]; /* It comes last, so that a copy can be cut short. */
 };
 
-/* alarm.c. Call these with the lock held: they print from deferred jobs. */
+/* The stall of a thread that is in this call. It may point to `whole`. */
+struct stall stall_of_thread(const struct thread *thread, const struct api_row *call,
+                             struct need *whole);
 
-/* How long a stall must last to be reported now, or NEVER. */
-uint64_t alarm_limit_ms(void);
+/* The first need that stands behind an unset user event, and that user event; or NULL. */
+const struct need *stall_gated_need(const struct stall *stall);
+const struct user_event *stall_user_event(const struct stall *stall);
 
-/* How much of a call's time counts towards that limit. */
-uint64_t alarm_weigh(const struct api_row *call, uint64_t waited_ms);
-void alarm_raise(const struct stall *stall);
+struct running_callback running_callback_of(const struct callback *callback);
 
-/* Something that lasted this long has ended. If it had been reported, one line says so. */
-void alarm_ended(const struct api_row *call, pid_t thread, uint64_t waited_ms, bool reported);
-void alarm_after_fork(void);
+/* The result is good until the lock is dropped, or until the next call. */
+const struct diagnosis *diagnose(const struct stall *stall);
 
-/* diagnose.c, with the lock held. `found` must be zeroed, apart from its stall. */
-void hang_diagnose(struct diagnosis *found);
-void hang_diagnose_after_fork(void);
+/* Returns memory for free(), or NULL. */
+struct diagnosis *diagnosis_copy(const struct diagnosis *found);
 
-/* report.c, unlocked. */
-void hang_print(const struct diagnosis *found);
-void hang_print_withdrawal(const char *call, pid_t thread, uint64_t waited_ms);
+/* A hash that is the same for stalls which one event would end. */
+uint64_t diagnosis_cause(const struct diagnosis *found);
 
-/* The site, with the stack of a thread that is still in the call if there is an anchor. */
-call_site hang_site(struct symbols *symbols, call_site site, const struct anchor *anchor);
-void hang_put_site(struct message *message, struct symbols *symbols, const char *key,
-                   call_site site);
-
-/* signal.c. The claim is renewed at every tick, because LLVM takes SIGUSR1 when pocl compiles. */
-void dump_signal_claim(void);
-bool dump_signal_received(void); /* since the last call */
-
-/* state.c, with the lock held: prints, from a deferred job, what everything is doing. */
-void state_dump(void);
+void diagnose_after_fork(void);
 
 #endif

@@ -1,56 +1,50 @@
-/* A queue's recent kernel launches, for hang reports.
+/* Each queue's kernel launches that are not known to have ended.
  *
- * Launches are numbered from 1 on each queue, and consecutive ones that are alike make one run.
- * Runs are written without the lock. So where threads share a queue a reader may see a mix of two,
- * and nothing is ever followed through their pointers. */
+ * A launch takes its turn in a ring, if the launch that had that place is known to have ended. So
+ * the ring keeps the oldest ones whole. Any other launch is only counted, under its kernel.
+ *
+ * Both are written without the lock. Where threads share a queue, a count may therefore be too low
+ * or a record may mix two launches, and so nothing is ever read through their pointers. */
 #ifndef CLAUTOFLUSH_HANGS_LAUNCHES_H
 #define CLAUTOFLUSH_HANGS_LAUNCHES_H
 
 #include "model/need.h"
 
-struct run {
-    _Atomic(cl_kernel) kernel;
-    _Atomic uintptr_t tag;   /* the kernel's, or else its handle */
-    _Atomic uintptr_t shape; /* its signature, with the kernel's tag for its handle */
+#define LAUNCHES_KEPT 64
+#define KERNELS_COUNTED 1024
+#define COUNTER_PROBES                                                                             \
+    32 /* A kernel's counter lies in its home slot or in one of the next few.                      \
+        */
+
+struct kept_launch {
+    _Atomic position pos;
+    _Atomic uintptr_t tag; /* See kernels/tags.h. */
     _Atomic call_site site;
     _Atomic cl_uint dims;
-    _Atomic size_t global[3], local[3]; /* 0 where the program gave none */
-    _Atomic uint64_t first, last;       /* `first` is 0 if unused; `last` is NEVER while it grows */
+    _Atomic size_t global[3], local[3]; /* The first is 0 where the program gave none. */
 };
 
-#define RUNS_KEPT 16
+/* It starts again whenever all that it has counted is known to have ended. */
+struct launch_counter {
+    _Atomic uintptr_t tag;
+    _Atomic position first, last;
+    _Atomic uint64_t count;
+    _Atomic call_site site; /* of the first */
+};
 
 struct launches {
-    _Atomic uintptr_t signature; /* of the latest launch */
-    _Atomic(struct run *) current;
-    atomic_uint oldest_next, newest_next;
-
-    /* The oldest runs that are not known to have finished, and then the newest. */
-    struct run runs[2 * RUNS_KEPT];
+    struct kept_launch ring[LAUNCHES_KEPT];
+    struct launch_counter *_Atomic counters; /* NULL until the ring has been full */
 };
+
+#define COUNTER_SLOTS (KERNELS_COUNTED + COUNTER_PROBES)
 
 struct queue;
 
-/* The hooks for a new queue, and for a launch. */
+/* The hooks `queue_created`, `launched`, and in serial mode `launching` and `launch_returns`. */
 void launches_open(struct queue *queue);
 void launches_add(struct queue *queue, position pos, const struct launch *launch);
-
-INLINE uintptr_t signature_add(uintptr_t signature, const size_t *sizes, unsigned dim)
-{
-    signature *= 0x5bd1e995;
-    return sizes ? signature + sizes[dim] : signature;
-}
-
-/* A hash, since one comparison is quicker than nine. A collision would only merge two lines of a
- * report. */
-INLINE uintptr_t launch_signature(cl_kernel kernel, call_site site, const struct range *range)
-{
-    uintptr_t signature = (uintptr_t)kernel * 0x1b873593 + (uintptr_t)site;
-    if (LIKELY(range->dims == 1))
-        return signature_add(signature_add(signature, range->global, 0), range->local, 0);
-    for (unsigned dim = 0; dim < range->dims && range->dims <= 3; dim++)
-        signature = signature_add(signature_add(signature, range->global, dim), range->local, dim);
-    return signature;
-}
+void launches_note_in_thread(const struct launch *launch);
+void launches_remove(const struct need *ended);
 
 #endif

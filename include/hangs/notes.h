@@ -1,4 +1,4 @@
-/* What the hang watch keeps in the model's records. Times are on its own clock. */
+/* What the hang watch keeps in the model's records. Times are those of watch_now(). */
 #ifndef CLAUTOFLUSH_HANGS_NOTES_H
 #define CLAUTOFLUSH_HANGS_NOTES_H
 
@@ -7,45 +7,58 @@
 #include "model/event.h"
 #include "observers/observers.h"
 
-/* How long something has been seen to last. */
+/* How long something has been seen to last, and what has been said of it. */
 struct stopwatch {
-    bool running, reported;
     uint64_t since_ms;
+    unsigned alarm; /* The number of the alarm that covers it, or 0. */
+    bool running;
+    bool shares_alarm; /* That alarm was raised for something else. */
+    bool called_slow;  /* It has had a "slow" message. */
 };
 
-/* Polls in a row. */
-struct streak {
+/* A thread's queries that may be a polling loop. */
+struct poll_run {
+    struct stopwatch stopwatch;
     unsigned count;
-    bool reported;
-    uint64_t since_ms;
 };
 
 struct thread_notes {
-    unsigned calls_sampled;
-    struct stopwatch stopwatch;
+    struct stopwatch stopwatch; /* of its present call */
     const struct api_row *timed_call;
-    uint64_t progress_sampled, progress_timed; /* what the watch, and its last poll, saw of that */
-    uint64_t progress_ms;
-    struct streak fresh_polls, ended_polls;
-    const struct event *last_polled; /* and the number of that call */
-    unsigned last_poll_call;
+
+    /* The thread's counts of calls and of progress, as the watch last saw them. */
+    unsigned calls_sampled;
+    uint64_t progress_sampled;
+
+    /* poll.c: its count of progress at its last query, and when a query found that it had risen. */
+    uint64_t progress_at_poll, progress_ms;
+    struct poll_run on_fresh_markers, on_ended_event;
+    const struct event *last_polled;
+    unsigned last_poll_call; /* The thread's count of calls at that query. */
+
+    struct kept_launch launch; /* In serial mode, the one that it is making. */
 };
 
 struct queue_notes {
     struct launches *launches; /* NULL when memory has run out */
+
+    /* progress.c: how much of the queue had been seen to end, and when that last rose. */
+    position finished_sampled;
+    uint64_t progress_ms;
+
+    position seen_to_fail; /* The latest command that a wait or a query has shown as failed. */
 };
 
 struct callback_notes {
     struct stopwatch stopwatch;
-    bool seen_running;
-    atomic_bool announced; /* it has had a report of its own */
-    uint64_t announced_since_ms;
+    bool seen_running;         /* The stopwatch times its run, and no longer the wait for it. */
+    atomic_bool has_own_alarm; /* This may be read without the lock. */
 };
 
 DEFINE_NOTES(thread_notes, struct thread_notes, struct thread, HANGS_NOTES)
 DEFINE_NOTES(queue_notes, struct queue_notes, struct queue, HANGS_NOTES)
 DEFINE_NOTES(callback_notes, struct callback_notes, struct callback, HANGS_NOTES)
-DEFINE_NOTES(streak_of, struct streak, struct event, HANGS_NOTES)
+DEFINE_NOTES(poll_run_of, struct poll_run, struct event, HANGS_NOTES)
 
 static inline struct launches *launches_of(const struct queue *queue)
 {

@@ -3,8 +3,11 @@
 #ifndef CLAUTOFLUSH_KERNELS_KERNELS_H
 #define CLAUTOFLUSH_KERNELS_KERNELS_H
 
+#include <limits.h>
+
 #include "kernels/arguments.h"
-#include "model/command.h"
+#include "kernels/tags.h"
+#include "model/need.h"
 
 /* What KERNEL_DIR holds of a program. */
 struct saved {
@@ -17,21 +20,17 @@ struct saved {
 struct kernel_info {
     char name[128]; /* empty if it is not known */
     struct saved saved;
-    bool from_binary; /* which this process compiled from that source */
+    bool from_binary; /* It was loaded from a binary that this process compiled from the source. */
 };
 
-/* With the lock held. The handle is a kernel's or a program's. */
-void kernels_describe(const void *handle, struct kernel_info *info);
+/* With the lock held. The key is a kernel, a program, a tag or a binary's key. */
+void kernels_describe(const void *key, struct kernel_info *info);
 
-struct kernel_info kernels_recall(const void *handle);
-void kernels_remember(const void *handle, const struct kernel_info *info);
+/* These read and write what is known under such a key. */
+struct kernel_info kernels_recall(const void *key);
+void kernels_remember(const void *key, const struct kernel_info *info);
 
-/* Kernels with the same tag are one kernel, created several times. These need no lock. A kernel
- * whose tag is not known is its own. */
-void kernels_tag(cl_kernel kernel, uintptr_t tag);
-uintptr_t kernels_tag_of(cl_kernel kernel);
-
-/* A key for those two that stands for a program's binary. */
+/* A key for a program's binary, made from its contents. */
 const void *kernels_binary_key(const unsigned char *binary, size_t size);
 
 /* A kernel has no arguments until they are set, and kernels_remember() clears them. */
@@ -41,11 +40,22 @@ void kernels_get_arguments(cl_kernel kernel, struct arguments *arguments);
 /* With KERNEL_DIR: records a launch that is about to be made. */
 void kernel_launching(const struct launch *launch);
 
+/* With KERNEL_DIR in serial mode: the hooks `launching`, `wait_failed` and `launch_returns`. */
+void running_begin(const struct launch *launch);
+void running_fails(struct thread *self, cl_int error);
+void running_end(const struct need *ended);
+
 /* clGetProgramInfo, in the library that the present call leads to. */
 cl_int kernels_ask_program(cl_program program, QUERY_PARAMS);
 
 /* Writes a program that is about to be built to KERNEL_DIR. */
 struct saved kernel_dir_save(cl_program program, const char *flags, cl_uint header_count,
                              const cl_program *headers, const char **header_names);
+
+/* Writes a file of KERNEL_DIR whole, or warns. */
+void kernel_dir_write(char *path, const char *text);
+
+/* What to give the kernel checker. Returns false if KERNEL_DIR has no source for the kernel. */
+bool saved_source_path(char path[PATH_MAX], const struct saved *saved);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "kernels/kernels.h"
 
-/* In a size: the driver chooses it, or the launches that a record stands for differ in it. */
+/* This stands for a size that the driver chooses, or in which the merged launches differ. */
 #define ANY_SIZE UINT64_MAX
 
 /* It has no padding, and may be hashed. */

@@ -64,12 +64,20 @@ void log_start(void);
 /* Writes a whole message to the log file or stderr. */
 void log_write(const char *data, size_t size);
 
+/* Writes a whole message to this descriptor. What a reader makes no room for is dropped. Returns 0
+ * or an errno. */
+int log_write_to(int fd, const char *data, size_t size);
+
 /* Whether descriptor 2 is still meant for messages. stderr_start notes what it was at first. */
 void stderr_start(void);
 
 /* The program has put another file there by dup2. This is safe in a signal handler. */
 void stderr_redirected(void);
 bool stderr_is_a_log(void);
+
+/* If stderr is now a file with no name, as under a test runner's capture, this gives the descriptor
+ * on which the first stderr is being kept. Otherwise it gives -1. */
+int stderr_behind_capture(void);
 
 /* Writes all of it. Returns 0 or an errno, and lets no signal that it causes reach the program. */
 int write_quietly(int fd, const char *data, size_t size);

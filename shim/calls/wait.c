@@ -228,11 +228,15 @@ bool launch_wait_and_unlock(struct thread *self, const struct need *need, cl_eve
     flush_and_unlock();
 
     cl_int error = queue->driver->api->clWaitForEvents(1, &event);
+    cl_int status = CL_COMPLETE;
+    if (error == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) /* The event has the real error. */
+        queue->driver->api->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+                                           &status, NULL);
 
     lock();
     thread_progress(self);
     if (error != CL_SUCCESS)
-        OBSERVE(wait_failed, (self, error));
+        OBSERVE(wait_failed, (self, status < 0 ? status : error));
     else if (need_in_sequence(need))
         edges_finished(need);
     thread_wait_end(self);

@@ -11,7 +11,7 @@ static pid_t process; /* the one whose findings are counted */
 static void first_call(bool forked)
 {
     if (!forked && options.mode != MODE_OFF)
-        site_start(findings_are_sought());
+        site_start(findings_are_sought() || options.mode == MODE_SERIAL);
     finding_start();
 }
 

@@ -4,11 +4,13 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "drivers/driver.h"
 #include "hangs/search.h"
 #include "hangs/watch.h"
 #include "model/demand.h"
 #include "model/gate.h"
 #include "os/memory.h"
+#include "os/table.h"
 
 #define MAX_USER_EVENTS 32 /* in one chain */
 #define BACKLOG 1000       /* launches */
@@ -19,26 +21,17 @@ static struct {
     unsigned user_events;
 } last_fork;
 
-void hang_diagnose_after_fork(void)
+void diagnose_after_fork(void)
 {
     last_fork.happened = true;
     last_fork.completions = demand_completions;
     last_fork.user_events = user_events_created;
 }
 
-static const struct need *first_gated(const struct stall *stall)
-{
-    for (unsigned i = 0; i < stall->count; i++)
-        if (need_is_gated(&stall->needs[i]))
-            return &stall->needs[i];
-    return NULL;
-}
-
 /* Some drivers do work in a child, so the fork is blamed only if nothing has completed since. */
 static bool blame_fork(struct diagnosis *found)
 {
-    const struct need *gated = first_gated(&found->stall);
-    const struct user_event *user = gated ? chain_follow_gates(NULL, gated) : NULL;
+    const struct user_event *user = stall_user_event(&found->stall);
     if (!last_fork.happened || last_fork.completions != demand_completions ||
         (user && user->id > last_fork.user_events) || found->stall.ended)
         return false;
@@ -48,14 +41,12 @@ static bool blame_fork(struct diagnosis *found)
 
 static void name_callback(struct diagnosis *found, struct callback *callback)
 {
-    const struct thread *runner = callback->runner, *calls = callback_calls(callback);
+    const struct thread *calls = callback_calls(callback);
     bool blocks = calls && (calls == found->stall.record ? found->stall.kind != STALL_CALLBACK
                                                          : calls->wait.waiting);
     found->verdict = blocks ? HANG_BLOCKS_IN_CALLBACK : HANG_CALLBACK_RUNNING;
-    found->callback.site = callback->site;
-    found->callback.thread = runner->id;
-    found->callback.call = calls ? PEEK(calls->call) : NULL;
-    callback_notes(callback)->stopwatch.reported = true;
+    found->callback = running_callback_of(callback);
+    found->callback_record = callback;
 }
 
 static bool blame_own_callback(struct diagnosis *found)
@@ -75,11 +66,12 @@ static bool names_no_queue(const struct stall *stall)
     return stall->kind == STALL_CALL && !stall->count && stall->call.call->kind != KIND_BUILD;
 }
 
-/* Whether it has been running for at least half the limit, where the stall could be affected. */
+/* Whether the callback has been running for half of HANG_AFTER or more, on the stalled thread or
+ * in the stall's context. */
 static bool could_hold_up(const struct callback *callback, const struct stall *stall)
 {
     if (!callback->runner || callback->inherited || !callback_notes(callback)->seen_running ||
-        2 * (watch_now() - callback_notes(callback)->stopwatch.since_ms) < alarm_limit_ms())
+        2 * (watch_now() - callback_notes(callback)->stopwatch.since_ms) < options.hang_after_ms)
         return false;
     /* A destructor runs where its object's last command ends, and we do not know which that is. */
     bool related = callback->runner->id == stall->thread || names_no_queue(stall) ||
@@ -107,9 +99,10 @@ static bool blame_failure_of(struct diagnosis *found, const struct need *need)
         return false;
     chain_add_need(found, need);
     if (need->queue)
-        chain_add(found, &need->queue->gate.failure.waiter, need->queue->id, 0);
-    chain_add(found, &(struct command){&api_rows[API_clCreateUserEvent], user->created_at, NULL}, 0,
-              user->id);
+        chain_add(found, &need->queue->gate.failure.waiter, need->queue,
+                  need->queue->gate.failure.from, 0);
+    chain_add(found, &(struct command){&api_rows[API_clCreateUserEvent], user->created_at, NULL},
+              NULL, 0, user->id);
     found->verdict = HANG_FAILED_EVENT;
     found->culprit = user->id;
     found->status = user->status;
@@ -152,16 +145,27 @@ static bool blame_unflushed(struct diagnosis *found, struct search *search,
 static bool could_run_if_flushed(const struct queue *queue)
 {
     position next = queue->demand.flushed + 1;
-    return next <= queue->count.enqueued && next < gate_position(queue) &&
+    bool runs_unflushed = options.inserts && queue->driver->operations.guesses == GUESS_NEVER;
+    return !runs_unflushed && next <= queue->count.enqueued && next < gate_position(queue) &&
            queue->count.enqueued > queue->demand.finished && !queue->demand.submissions;
 }
 
-/* Work can be needed in ways that no event shows: a kernel may talk to another through memory or a
- * channel, and the host may set a user event only once it has seen a result. */
-static unsigned other_unflushed_queue(const struct stall *stall, const struct search *search)
+/* Serial mode has waited for launches on an out-of-order queue that the model still counts. */
+static bool may_be_running_kernels(const struct queue *queue)
+{
+    return queue_whole((struct queue *)queue).launches > queue->demand.finished_launches &&
+           queue->demand.finished + 1 < gate_position(queue) &&
+           !(options.mode == MODE_SERIAL && queue->out_of_order);
+}
+
+/* Finds a queue of the stall's context that no event links to it. It may matter all the same: a
+ * kernel may talk to another through memory or a channel, or keep the device from it, and the host
+ * may set a user event only once it has seen a result. */
+static unsigned find_other_queue(const struct stall *stall, const struct search *search,
+                                 bool (*is_wanted)(const struct queue *queue))
 {
     for (const struct queue *queue = NULL; stall->count && (queue = queue_next(queue));) {
-        bool other = queue->context == need_context(stall->needs) && could_run_if_flushed(queue);
+        bool other = queue->context == need_context(stall->needs) && is_wanted(queue);
         for (unsigned i = 0; i < search->count; i++)
             other &= search->visits[i].need.queue != queue;
         if (other)
@@ -170,11 +174,19 @@ static unsigned other_unflushed_queue(const struct stall *stall, const struct se
     return 0;
 }
 
-/* Nothing that was searched is held up, so it is left to what the device is doing. */
+/* No user event or missing flush holds the stall up, so the cause lies in the device or driver. */
 static void blame_device(struct diagnosis *found, const struct search *search)
 {
     const struct stall *stall = &found->stall;
     search_add_launches(found, search);
+    if (options.mode == MODE_SERIAL && stall->kind == STALL_CALL &&
+        stall->call.call->kind == KIND_LAUNCH && found->kernel_count < HANG_KERNELS) {
+        found->kernels[found->kernel_count++] =
+            launch_step(&thread_notes(stall->record)->launch, found->queue);
+        found->launches++;
+    }
+    if (search->count)
+        found->busy_queue = find_other_queue(stall, search, may_be_running_kernels);
     found->opaque = search_add_opaque(found, search);
     if (search->count && !found->opaque && (stall->fresh_markers || !found->kernel_count))
         chain_add_need(found, &search->visits[0].need);
@@ -184,7 +196,8 @@ static void blame_device(struct diagnosis *found, const struct search *search)
         found->verdict = HANG_FRESH_MARKERS;
     else if (found->launches >= BACKLOG)
         found->verdict = HANG_BACKLOG;
-    else if (search->count && (found->other_queue = other_unflushed_queue(stall, search)))
+    else if (search->count &&
+             (found->other_queue = find_other_queue(stall, search, could_run_if_flushed)))
         found->verdict = HANG_UNFLUSHED;
     else if (found->kernel_count && !found->incomplete && !found->opaque)
         found->verdict = HANG_ALL_FLUSHED;
@@ -214,7 +227,8 @@ static struct callback *find_setter(struct diagnosis *found, const struct user_e
     found->callback_behind = found->callback_pending = NULL;
     for (struct callback *callback = callbacks; callback; callback = callback->next) {
         const struct need *need = &callback->need;
-        if (!callback_has_need(callback) || callback->inherited || need->user == user)
+        if (!callback_has_need(callback) || callback->inherited || need->user == user ||
+            callback_is_superseded(callback))
             continue;
         if (is_given(callback->data, user->handle)) {
             found->callback_behind = found->callback_pending = NULL;
@@ -246,7 +260,7 @@ static void blame_setter(struct diagnosis *found, struct search *search, struct 
 /* Follows the user event to the callback that is to set it, and that to its own user event. */
 static bool blame_gate(struct diagnosis *found, struct search *search)
 {
-    const struct need *need = first_gated(&found->stall);
+    const struct need *need = stall_gated_need(&found->stall);
     const struct user_event *user = need ? chain_follow_gates(NULL, need) : NULL;
     if (!user || user->being_set)
         return false;
@@ -262,12 +276,12 @@ static bool blame_gate(struct diagnosis *found, struct search *search)
             break;
         struct callback *setter = find_setter(found, user);
         if (!setter) {
-            found->other_queue = other_unflushed_queue(&found->stall, search);
+            found->other_queue = find_other_queue(&found->stall, search, could_run_if_flushed);
             break;
         }
         need = &setter->need;
         chain_add(found, &(struct command){&api_rows[API_clSetEventCallback], setter->site, NULL},
-                  0, 0);
+                  NULL, 0, 0);
         if (setter->runner || !need_is_gated(need)) {
             blame_setter(found, search, setter);
             break;
@@ -293,9 +307,19 @@ static void guess_at_queues(struct diagnosis *found, struct search *search)
     found->chain_is_a_guess = found->step_count || found->kernel_count;
 }
 
-void hang_diagnose(struct diagnosis *found)
+/* A wait that has failed has no verdict, unless it stood behind a user event that was failed. */
+static void list_what_was_in_flight(struct diagnosis *found, struct search *search)
 {
-    static struct search search; /* too big for a small thread's stack */
+    search_unflushed(found, search, found->stall.needs, found->stall.count, true);
+    found->step_count = 0;
+    search_add_launches(found, search);
+    if (!blame_failure(found) && !found->kernel_count && found->stall.count)
+        chain_add_need(found, found->stall.needs);
+}
+
+static void find_verdict(struct diagnosis *found)
+{
+    static struct search search; /* It is too big for a small thread's stack. */
     const struct stall *stall = &found->stall;
     search.count = 0;
     found->incomplete = out_of_memory || (stall->record && stall->record->wait.more_needs);
@@ -304,6 +328,10 @@ void hang_diagnose(struct diagnosis *found)
     found->callback_is_due =
         stall->kind == STALL_PENDING && stall->count && need_has_ended(stall->needs);
 
+    if (stall->error) {
+        list_what_was_in_flight(found, &search);
+        return;
+    }
     if (blame_own_callback(found) || blame_fork(found) || blame_ended_event(found) ||
         blame_gate(found, &search) || blame_running_callback(found) ||
         (stall->kind != STALL_CALL && blame_failure(found)))
@@ -313,8 +341,49 @@ void hang_diagnose(struct diagnosis *found)
         guess_at_queues(found, &search);
         return;
     }
-    /* No flush mends a loop of fresh markers, so that of their own queue is not asked for. */
+    /* A flush would not end a loop on fresh markers, so their queue is not called unflushed. */
     bool flushes = stall->kind == STALL_WAIT || stall->kind == STALL_CALL || stall->fresh_markers;
     if (!blame_unflushed(found, &search, stall->needs, stall->count, flushes))
         blame_device(found, &search);
+}
+
+const struct diagnosis *diagnose(const struct stall *stall)
+{
+    static struct diagnosis found;
+    memset(&found, 0, offsetof(struct diagnosis, kernels));
+    found.stall = *stall;
+    find_verdict(&found);
+    return &found;
+}
+
+struct diagnosis *diagnosis_copy(const struct diagnosis *found)
+{
+    size_t size = offsetof(struct diagnosis, kernels) + found->kernel_count * sizeof(struct step);
+    void *copy = malloc(size);
+    return copy ? memcpy(copy, found, size) : NULL;
+}
+
+uint64_t diagnosis_cause(const struct diagnosis *found)
+{
+    enum { BY_CALLBACK = -1, BY_KERNELS = -2 };
+    const struct stall *stall = &found->stall;
+    enum verdict verdict = found->verdict;
+    bool names_culprit = verdict == HANG_UNFLUSHED || verdict == HANG_USER_EVENT_UNSET ||
+                         verdict == HANG_USER_EVENT_RELEASED || verdict == HANG_CYCLE ||
+                         (verdict == HANG_FAILED_EVENT && found->culprit);
+    int64_t parts[] = {verdict, 0, 0};
+    if (found->callback_record) {
+        parts[0] = BY_CALLBACK;
+        parts[1] = found->callback.thread;
+    } else if (names_culprit) {
+        parts[1] =
+            found->other_queue && verdict == HANG_UNFLUSHED ? found->other_queue : found->culprit;
+    } else if (found->kernel_count && !found->chain_is_a_guess) {
+        parts[0] = BY_KERNELS;
+        parts[1] = found->kernels[0].queue;
+    } else if (verdict != HANG_FORKED) {
+        parts[1] = found->queue;
+        parts[2] = found->queue ? 0 : stall->call.call - api_rows;
+    }
+    return hash_bytes(HASH_START, parts, sizeof parts);
 }

@@ -5,27 +5,27 @@
 
 #define MAX_LINKS 100000
 
-void chain_add(struct diagnosis *found, const struct command *command, unsigned queue,
-               unsigned user_event)
+void chain_add(struct diagnosis *found, const struct command *command, const struct queue *queue,
+               position pos, unsigned user_event)
 {
+    unsigned id = queue ? queue->id : 0;
     struct step *last = found->step_count ? &found->steps[found->step_count - 1] : NULL;
     const struct command *before = last ? &last->command : &found->stall.call;
     bool repeats = command->call == before->call && command->site == before->site &&
-                   (!last || (last->queue == queue && last->user_event == user_event));
+                   (!last || (last->queue == id && last->user_event == user_event));
     if (!command->call || repeats)
         return;
     if (found->step_count == HANG_STEPS)
         found->steps_left_out++;
     else
         last = &found->steps[found->step_count++];
-    *last = (struct step){*command, queue, user_event, .launches = 0};
-    kernels_describe(command->kernel, &last->kernel);
+    *last = (struct step){*command, id, user_event, .launches = 0};
+    launch_describe(queue, pos, command, &last->kernel);
 }
 
 void chain_add_need(struct diagnosis *found, const struct need *need)
 {
-    chain_add(found, &need->command, need->queue ? need->queue->id : 0,
-              need->user ? need->user->id : 0);
+    chain_add(found, &need->command, need->queue, need->pos, need->user ? need->user->id : 0);
 }
 
 /* On an out-of-order queue, whether the stall is for one command, which may pass those before. */
@@ -48,7 +48,7 @@ const struct user_event *chain_follow_gates(struct diagnosis *found, const struc
         if (!gate)
             break;
         if (found) {
-            chain_add(found, &gate->waiter, need->queue->id, 0);
+            chain_add(found, &gate->waiter, need->queue, gate->from, 0);
             if (may_pass(found, need) && need->pos > gate->from)
                 found->out_of_order = need->queue->id;
         }
@@ -79,7 +79,8 @@ static void add_path(struct diagnosis *found, const struct search *search, unsig
     chain_add_need(found, &search->visits[to].need);
     while (length--) {
         const struct visit *at = &search->visits[path[length]];
-        chain_add(found, &at->edge->waiter, search->visits[at->parent].need.queue->id, 0);
+        chain_add(found, &at->edge->waiter, search->visits[at->parent].need.queue, at->edge->from,
+                  0);
         chain_add_need(found, &at->need);
     }
 }
@@ -120,74 +121,16 @@ bool search_add_opaque(struct diagnosis *found, const struct search *search)
     return false;
 }
 
-/* Returns whether there was room. */
-static bool add_run(struct diagnosis *found, const struct queue *queue, const struct run *run,
-                    uint64_t launches)
-{
-    cl_uint dims = run->dims;
-    struct step step = {
-        {&api_rows[dims ? API_clEnqueueNDRangeKernel : API_clEnqueueTask], run->site, run->kernel},
-        queue->id,
-        .launches = launches};
-    kernels_describe((const void *)PEEK(run->tag), &step.kernel);
-    if (!*step.kernel.name)
-        kernels_describe(step.command.kernel, &step.kernel);
-    for (unsigned i = 0; i < 3 && i < dims; i++) {
-        step.global[i] = run->global[i];
-        step.local[i] = run->local[i];
-    }
-    for (struct step *same = found->kernels; same < found->kernels + found->kernel_count; same++) {
-        if (same->queue == step.queue && same->command.site == step.command.site &&
-            !strcmp(same->kernel.name, step.kernel.name) &&
-            !memcmp(same->global, step.global, sizeof step.global) &&
-            !memcmp(same->local, step.local, sizeof step.local)) {
-            same->launches += launches;
-            return true;
-        }
-    }
-    if (found->kernel_count == HANG_KERNELS)
-        return false;
-    found->kernels[found->kernel_count++] = step;
-    return true;
-}
-
-/* The oldest run that holds a launch in this range. */
-static const struct run *next_run(const struct launches *launches, uint64_t after, uint64_t until)
-{
-    const struct run *next = NULL;
-    for (const struct run *run = launches->runs; run < launches->runs + COUNT(launches->runs);
-         run++)
-        if (run->first && run->first <= until && run->last > after &&
-            (!next || run->first < next->first))
-            next = run;
-    return next;
-}
-
 static void add_launches(struct diagnosis *found, const struct need *need)
 {
     const struct queue *queue = need->queue;
-    uint64_t after = queue->demand.finished_launches, until = need->launches;
-    uint64_t total = until > after ? until - after : 0, listed = 0;
-    for (const struct run *run; after < until && launches_of(queue) &&
-                                (run = next_run(launches_of(queue), after, until));) {
-        uint64_t first = run->first, last = run->last;
-        if (first > after)
-            after = first - 1;
-        last = last < until ? last : until;
-        if (last <= after) /* an enqueue is rewriting it */
-            break;
-        if (add_run(found, queue, run, last - after))
-            listed += last - after;
-        after = last;
-    }
-    found->launches += total;
-    found->launches_left_out += total - listed;
+    uint64_t total = launch_list_add(found, need);
     bool is_the_launch = need->command.call && need->command.call->kind == KIND_LAUNCH;
     if (total > 1 ? queue->out_of_order : total && !is_the_launch && may_pass(found, need))
         found->out_of_order = queue->id;
 }
 
-/* Producers first: the oldest outstanding kernel is the likeliest to be the stuck one. */
+/* The queues that others depend on come first, so that the list is in the order of running. */
 void search_add_launches(struct diagnosis *found, const struct search *search)
 {
     for (unsigned at = search->count; at--;) {

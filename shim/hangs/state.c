@@ -2,6 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "flush/counts.h"
+#include "hangs/alarm.h"
+#include "hangs/report.h"
 #include "hangs/search.h"
 #include "hangs/watch.h"
 #include "model/gate.h"
@@ -18,12 +21,15 @@ struct row {
     struct anchor anchor;
     uint64_t ms, outstanding, unflushed, launches;
     bool in_callback, out_of_order, released;
+    struct running_callback callback;
 };
 
 struct snapshot {
     struct job job;
     unsigned counts[PARTS];
     struct row rows[PARTS][MAX_ROWS];
+    uint64_t failure_count;
+    struct diagnosis *failures[FAILURES_KEPT];
 };
 
 static void add(struct snapshot *snapshot, enum part part, struct row row)
@@ -41,14 +47,17 @@ static uint64_t age(const struct stopwatch *stopwatch)
 static void add_thread(struct snapshot *snapshot, const struct thread *thread)
 {
     const struct queue *queue = queue_lookup((cl_command_queue)PEEK(thread->object));
-    const void *caller = PEEK(thread->caller);
     struct row row = {.id = (unsigned)thread->id,
                       .call = PEEK(thread->call),
                       .in_callback = thread_in_callback(thread)};
     if (row.call) {
+        struct need whole;
+        struct stall stall = stall_of_thread(thread, row.call, &whole);
+        const struct user_event *user = stall.kind == STALL_WAIT ? stall_user_event(&stall) : NULL;
         row.queue = queue ? queue->id : 0;
-        row.site = thread->wait.waiting ? thread->wait.site : caller;
-        row.anchor = row.site == caller ? thread_anchor(thread) : (struct anchor){0};
+        row.user_event = user ? user->id : 0;
+        row.site = stall.call.site;
+        row.anchor = stall.anchor;
         row.ms = age(&thread_notes(thread)->stopwatch);
     }
     add(snapshot, THREADS, row);
@@ -90,7 +99,10 @@ static void put_thread(struct message *message, const struct row *row)
     if (row->queue)
         put_number(message, " on queue ", "queue", row->queue);
     put_number(message, " for ", "waited_ms", row->ms);
-    message_text(message, " ms, at ");
+    message_text(message, " ms, ");
+    if (row->user_event)
+        put_number(message, "behind user event ", "user_event", row->user_event);
+    message_text(message, "%sat ", row->user_event ? ", " : "");
 }
 
 static void put_queue(struct message *message, const struct row *row)
@@ -127,7 +139,39 @@ static void put_callback(struct message *message, const struct row *row)
     message_text(message, " ms, set at ");
 }
 
-static void print(struct job *job)
+static void put_flush_counts(struct message *message)
+{
+    message_line(message, "  ");
+    put_number(message, "inserted flushes: ", "inserted_flushes", flush_total());
+    message_open(message, "flushes_by_reason", '{');
+    for (enum flush_reason reason = 0; reason < FLUSH_REASONS; reason++) {
+        message_text(message, "%s%s", reason ? ", " : " (", flush_reason_names[reason]);
+        put_number(message, ": ", flush_reason_names[reason], flush_counts[reason]);
+    }
+    message_close(message, '}');
+    message_text(message, ")");
+}
+
+static void put_failures(struct writer *writer, const struct snapshot *snapshot)
+{
+    struct message *message = &writer->message;
+    message_number(message, "failed_wait_count", snapshot->failure_count);
+    message_open(message, "failed_waits", '[');
+    for (unsigned i = 0; i < FAILURES_KEPT; i++) {
+        if (i == FAILURES_KEPT - 1 && snapshot->failure_count > FAILURES_KEPT)
+            message_line(message, "  ... %" PRIu64 " more waits failed, and then:",
+                         snapshot->failure_count - FAILURES_KEPT);
+        if (!snapshot->failures[i])
+            continue;
+        message_open(message, NULL, '{');
+        message_line(message, "  earlier, ");
+        hang_put_failure(writer, snapshot->failures[i]);
+        message_close(message, '}');
+    }
+    message_close(message, ']');
+}
+
+static void put_snapshot(struct writer *writer, const struct snapshot *snapshot)
 {
     static const struct {
         const char *key, *words;
@@ -136,32 +180,43 @@ static void print(struct job *job)
                  {"queues", "queues", put_queue},
                  {"user_events", "unset user events", put_user_event},
                  {"callbacks", "callbacks", put_callback}};
-    struct snapshot *snapshot = (struct snapshot *)job;
-    struct message message;
-    if (message_begin(&message, "state")) {
-        struct symbols *symbols = symbols_open();
-        for (enum part part = 0; part < PARTS; part++)
-            message_text(&message, "%s%s: %u", part ? ", " : "", parts[part].words,
-                         snapshot->counts[part]);
-        for (enum part part = 0; part < PARTS; part++) {
-            message_open(&message, parts[part].key, '[');
-            for (unsigned i = 0; i < snapshot->counts[part] && i < MAX_ROWS; i++) {
-                const struct row *row = &snapshot->rows[part][i];
-                message_open(&message, NULL, '{');
-                message_line(&message, "  ");
-                parts[part].put(&message, row);
-                if (part != QUEUES && (part != THREADS || row->call))
-                    hang_put_site(&message, symbols, "site",
-                                  hang_site(symbols, row->site, &row->anchor));
-                message_close(&message, '}');
-            }
-            message_close(&message, ']');
-            if (snapshot->counts[part] > MAX_ROWS)
-                message_line(&message, "  ... and %u more", snapshot->counts[part] - MAX_ROWS);
+    struct message *message = &writer->message;
+    for (enum part part = 0; part < PARTS; part++)
+        message_text(message, "%s%s: %u", part ? ", " : "", parts[part].words,
+                     snapshot->counts[part]);
+    for (enum part part = 0; part < PARTS; part++) {
+        message_open(message, parts[part].key, '[');
+        for (unsigned i = 0; i < snapshot->counts[part] && i < MAX_ROWS; i++) {
+            const struct row *row = &snapshot->rows[part][i];
+            message_open(message, NULL, '{');
+            message_line(message, "  ");
+            parts[part].put(message, row);
+            if (part != QUEUES && (part != THREADS || row->call))
+                writer_put_site(writer, "site", writer_unwind(writer, row->site, &row->anchor));
+            if (row->callback.function)
+                writer_put_callback(writer, &row->callback, "    ");
+            message_close(message, '}');
         }
-        symbols_close(symbols);
-        message_send(&message);
+        message_close(message, ']');
+        if (snapshot->counts[part] > MAX_ROWS)
+            message_line(message, "  ... and %u more", snapshot->counts[part] - MAX_ROWS);
     }
+    put_failures(writer, snapshot);
+    put_flush_counts(message);
+    writer_put_remedy(writer);
+}
+
+static void print(struct job *job)
+{
+    struct snapshot *snapshot = (struct snapshot *)job;
+    struct writer writer = {.symbols = symbols_open()};
+    if (message_begin(&writer.message, "state")) {
+        put_snapshot(&writer, snapshot);
+        hang_send(&writer.message);
+    }
+    symbols_close(writer.symbols);
+    for (unsigned i = 0; i < FAILURES_KEPT; i++)
+        free(snapshot->failures[i]);
     free(snapshot);
 }
 
@@ -189,8 +244,13 @@ void state_dump(void)
                          .queue = need->queue ? need->queue->id : 0,
                          .user_event = need->user ? need->user->id : 0,
                          .site = callback->site,
+                         .callback = callback->runner ? running_callback_of(callback)
+                                                      : (struct running_callback){0},
                          .ms = age(&callback_notes(callback)->stopwatch)});
     }
+    snapshot->failure_count = failure_count;
+    for (unsigned i = 0; i < FAILURES_KEPT && i < failure_count; i++)
+        snapshot->failures[i] = failures[i] ? diagnosis_copy(failures[i]) : NULL;
     snapshot->job.run = print;
     lock_defer(&snapshot->job);
 }

@@ -3,29 +3,16 @@
 
 #include "hangs/report.h"
 
-static const char *const ids[] = {
-    [HANG_UNKNOWN] = "unknown",
-    [HANG_UNFLUSHED] = "unflushed-queue",
-    [HANG_USER_EVENT_UNSET] = "user-event-unset",
-    [HANG_USER_EVENT_RELEASED] = "user-event-released",
-    [HANG_CYCLE] = "cycle",
-    [HANG_FRESH_MARKERS] = "fresh-markers",
-    [HANG_ALL_FLUSHED] = "all-flushed",
-    [HANG_FAILED_EVENT] = "failed-event",
-    [HANG_ENDED_EVENT] = "ended-event",
-    [HANG_FORKED] = "forked",
-    [HANG_CALLBACK_RUNNING] = "callback-running",
-    [HANG_BLOCKS_IN_CALLBACK] = "blocks-in-callback",
-    [HANG_IN_CALL] = "in-call",
-    [HANG_BACKLOG] = "backlog",
-};
+#pragma GCC diagnostic error "-Wswitch-enum"
+
+#define VERDICT_ID(name, id) [name] = id,
+static const char *const ids[] = {VERDICTS(VERDICT_ID)};
 
 #define NO_FLUSH " No flush can help."
 
-static void put_failure(struct report *report)
+static void put_failure(struct writer *writer, const struct diagnosis *found)
 {
-    struct message *message = &report->message;
-    const struct diagnosis *found = report->found;
+    struct message *message = &writer->message;
     message_signed_number(message, "status", found->status);
     if (!found->culprit) {
         message_text(message, "the event has failed with status %d, and will never be complete.",
@@ -34,13 +21,12 @@ static void put_failure(struct report *report)
     }
     message_text(message, "user event %u has failed with status %d, set at ", found->culprit,
                  found->status);
-    report_put_site(report, "failed_at", found->failed_at);
+    writer_put_site(writer, "failed_at", found->failed_at);
 }
 
-static void put_callback(struct report *report)
+static void put_callback(struct writer *writer, const struct diagnosis *found)
 {
-    struct message *message = &report->message;
-    const struct diagnosis *found = report->found;
+    struct message *message = &writer->message;
     const struct api_row *call = found->callback.call;
     message_open(message, "callback", '{');
     message_number(message, "thread", (uint64_t)found->callback.thread);
@@ -51,7 +37,8 @@ static void put_callback(struct report *report)
     else
         message_text(message, "a callback on thread %d has not returned.", found->callback.thread);
     message_line(message, "  It was set at ");
-    report_put_site(report, "site", found->callback.site);
+    writer_put_site(writer, "site", found->callback.site);
+    writer_put_callback(writer, &found->callback, "  ");
     message_close(message, '}');
 }
 
@@ -66,10 +53,9 @@ static const char *what_is_known(const struct diagnosis *found)
     return "All that the library saw is flushed, and no kernel is outstanding.";
 }
 
-void verdict_put_cause(struct report *report)
+void verdict_put_cause(struct writer *writer, const struct diagnosis *found)
 {
-    struct message *message = &report->message;
-    const struct diagnosis *found = report->found;
+    struct message *message = &writer->message;
     unsigned id = found->culprit;
     /* Only a mode that has tried its flushes and workarounds knows that they do not help. */
     const char *no_flush = options.inserts && !found->other_queue ? NO_FLUSH : "";
@@ -103,7 +89,7 @@ void verdict_put_cause(struct report *report)
                          no_flush);
         break;
     case HANG_FAILED_EVENT:
-        put_failure(report);
+        put_failure(writer, found);
         break;
     case HANG_ENDED_EVENT:
         message_text(message,
@@ -116,7 +102,7 @@ void verdict_put_cause(struct report *report)
         break;
     case HANG_CALLBACK_RUNNING:
     case HANG_BLOCKS_IN_CALLBACK:
-        put_callback(report);
+        put_callback(writer, found);
         break;
     case HANG_IN_CALL:
         message_text(message, "the call has not returned from the driver%s.",

@@ -58,6 +58,22 @@ static int replace_file(char *path, const char *text)
     return error;
 }
 
+void kernel_dir_write(char *path, const char *text)
+{
+    int error = replace_file(path, text);
+    if (error)
+        log_warn_once("cannot write to %s: %s", options.kernel_dir, strerror(error));
+}
+
+bool saved_source_path(char path[PATH_MAX], const struct saved *saved)
+{
+    if (saved->kind != SAVED_SOURCE && saved->kind != SAVED_IN_PARTS)
+        return false;
+    snprintf(path, PATH_MAX, saved->kind == SAVED_SOURCE ? "%s/" SAVED_ID ".cl" : "%s",
+             options.kernel_dir, (unsigned long long)saved->id);
+    return true;
+}
+
 static bool put(uint64_t id, const char *suffix, const char *name, const char *text)
 {
     char path[PATH_MAX];

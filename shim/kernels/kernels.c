@@ -6,67 +6,63 @@
 #include "os/lock.h"
 #include "os/table.h"
 
-/* A note stays until the driver reuses its handle, or until it is the oldest of this many. */
+/* A note stays until its key is used again, or until it is the oldest of this many in its table. */
 #define MAX_NOTES 8192
-#define MAX_PASSED_OVER 64
 
 struct note {
-    const void *handle; /* a kernel, a program or a binary */
+    const void *key;
     struct kernel_info info;
     struct arguments *arguments; /* of a kernel, with KERNEL_DIR; NULL until one is set */
     UT_hash_handle hh;
 };
 
-static struct note *notes;
+/* Tags and binaries, whose keys are odd, have a table of their own. Otherwise a program that makes
+ * a new cl_kernel for each launch would push out the name of an earlier one that is stuck. */
+static struct note **table_for(const void *key)
+{
+    static struct note *by_handle, *by_contents;
+    return (uintptr_t)key & 1 ? &by_contents : &by_handle;
+}
 
-static struct note *lookup(const void *handle)
+static struct note *lookup(const void *key)
 {
     struct note *note;
-    HASH_FIND_PTR(notes, &handle, note);
+    HASH_FIND_PTR(*table_for(key), &key, note);
     return note;
 }
 
-/* A tag or a binary, whose key is odd, stands for many handles. So the first few are passed over.
- */
-static struct note *oldest_note(void)
+void kernels_describe(const void *key, struct kernel_info *info)
 {
-    struct note *note = notes;
-    for (unsigned passed = 0; (uintptr_t)note->handle & 1 && passed < MAX_PASSED_OVER; passed++)
-        note = note->hh.next;
-    return note;
-}
-
-void kernels_describe(const void *handle, struct kernel_info *info)
-{
-    const struct note *note = lookup(handle);
+    const struct note *note = lookup(key);
     *info = note ? note->info : (struct kernel_info){0};
 }
 
-struct kernel_info kernels_recall(const void *handle)
+struct kernel_info kernels_recall(const void *key)
 {
     struct kernel_info info;
     lock();
-    kernels_describe(handle, &info);
+    kernels_describe(key, &info);
     unlock();
     return info;
 }
 
-void kernels_remember(const void *handle, const struct kernel_info *info)
+void kernels_remember(const void *key, const struct kernel_info *info)
 {
     KEEP_ERRNO;
+    struct note **table = table_for(key);
     lock();
-    struct note *note = lookup(handle);
-    if (!note && HASH_COUNT(notes) >= MAX_NOTES)
-        note = oldest_note();
+    struct note *note = lookup(key);
+    if (!note && HASH_COUNT(*table) >= MAX_NOTES)
+        note = *table;
     if (note) {
-        HASH_DEL(notes, note);
+        HASH_DEL(*table, note);
         free(note->arguments);
     } else {
         note = malloc(sizeof *note);
     }
     if (note) {
-        *note = (struct note){.handle = handle, .info = *info};
-        HASH_ADD_PTR(notes, handle, note);
+        *note = (struct note){.key = key, .info = *info};
+        HASH_ADD_PTR(*table, key, note);
         if (!HASH_ADDED(note))
             free(note);
     }
@@ -97,31 +93,8 @@ void kernels_get_arguments(cl_kernel kernel, struct arguments *arguments)
     unlock();
 }
 
-/* Odd, so that it is no handle. */
+/* The key is made odd, so that it cannot equal a handle. */
 const void *kernels_binary_key(const unsigned char *binary, size_t size)
 {
     return (const void *)(uintptr_t)(hash_bytes(HASH_START, binary, size) | 1);
-}
-
-/* The latest kernels. One that another has displaced only makes for shorter runs. */
-static struct tagged {
-    _Atomic(cl_kernel) kernel;
-    _Atomic uintptr_t tag;
-} tagged[256];
-
-static struct tagged *slot_of(cl_kernel kernel)
-{
-    return &tagged[hash_pointers(&kernel, sizeof kernel) % COUNT(tagged)];
-}
-
-void kernels_tag(cl_kernel kernel, uintptr_t tag)
-{
-    POKE(slot_of(kernel)->kernel, kernel);
-    POKE(slot_of(kernel)->tag, tag);
-}
-
-uintptr_t kernels_tag_of(cl_kernel kernel)
-{
-    const struct tagged *slot = slot_of(kernel);
-    return PEEK(slot->kernel) == kernel ? PEEK(slot->tag) : (uintptr_t)kernel;
 }

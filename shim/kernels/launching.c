@@ -17,7 +17,7 @@
 #define MAX_WITH_NEW_SIZES 128
 #define MAX_WITH_MERGED 256
 
-/* A history that is dropped is learnt again from the file. */
+/* Past this many kernels, the oldest history is dropped. The file still has its records. */
 #define MAX_HISTORIES 4096
 
 /* What this process knows to be in the file for one kernel of one source. */
@@ -25,8 +25,8 @@ struct history {
     uint64_t key;
     unsigned count;
     uint64_t hashes[2 * MAX_WITH_NEW_SIZES]; /* of launches, and of their sizes alone */
-    unsigned full_at;                        /* the highest limit that the file has met */
-    struct launch_record *merged;            /* NULL until one is left out */
+    unsigned full_at; /* The file is known to have at least this many records of the kernel. */
+    struct launch_record *merged; /* NULL until one is left out */
     UT_hash_handle hh;
 };
 
@@ -68,8 +68,8 @@ static void add(struct history *history, uint64_t hash)
         history->hashes[history->count++] = hash;
 }
 
-/* Returns false if there is no room. The history learns of a record only once it is written, so
- * that no other thread launches on the strength of one that is not. */
+/* Returns false if there is no room. A record enters the history only after it has been written,
+ * since another thread that found it there would start the same launch without writing it. */
 static bool record_exactly(uint64_t key, const struct kernel_info *kernel,
                            const struct launch_record *launch)
 {
@@ -176,7 +176,8 @@ static bool read_sizes(struct launch_sizes *sizes, const struct range *range)
     return true;
 }
 
-/* A name that was cut short is no kernel's, nor is one that JSON would have to escape. */
+/* The checker could not find a kernel by a name that was cut short, and no name in a source has a
+ * character that JSON would have to escape. */
 static bool can_record(const struct kernel_info *kernel)
 {
     size_t length = 0;

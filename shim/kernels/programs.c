@@ -9,7 +9,8 @@ static void save(cl_program program, const char *flags, cl_uint header_count,
 {
     if (!program)
         return;
-    /* A handle may be an earlier program's, so only a program with no source keeps its note. */
+    /* A program that was loaded from a known binary keeps the note that leads to its source. For
+     * any other, a note under this handle was left by a program that has been released. */
     struct kernel_info info = kernels_recall(program);
     size_t size = 0;
     kernels_ask_program(program, CL_PROGRAM_SOURCE, 0, NULL, &size);
@@ -93,10 +94,11 @@ static cl_program on_clLinkProgram(struct thread *self, cl_context context, cl_u
 static void remember_kernel(cl_kernel kernel, const struct kernel_info *info)
 {
     kernels_remember(kernel, info);
-    uintptr_t tag =
-        (uintptr_t)hash_text(HASH_START ^ info->saved.id, info->name) | 1; /* no handle */
+    uintptr_t tag = (uintptr_t)hash_text(HASH_START ^ info->saved.id, info->name) | 1;
     kernels_remember((const void *)tag, info);
+    lock();
     kernels_tag(kernel, tag);
+    unlock();
 }
 
 static void created(cl_kernel kernel, cl_program program, const char *name)
@@ -160,6 +162,12 @@ static cl_kernel on_clCloneKernel(struct thread *self, cl_kernel kernel, cl_int 
     return clone;
 }
 
+static void launching_serially(const struct launch *launch)
+{
+    kernel_launching(launch);
+    running_begin(launch);
+}
+
 void kernels_start(void)
 {
     observed_calls.clCreateKernel = on_clCreateKernel;
@@ -173,5 +181,10 @@ void kernels_start(void)
     observed_calls.clCompileProgram = on_clCompileProgram;
     observed_calls.clLinkProgram = on_clLinkProgram;
     observed_calls.clSetKernelArg = on_clSetKernelArg;
-    observer_add(&(struct observer){.launching = kernel_launching});
+    struct observer observer = {.launching = kernel_launching};
+    if (options.mode == MODE_SERIAL)
+        observer = (struct observer){.launching = launching_serially,
+                                     .wait_failed = running_fails,
+                                     .launch_returns = running_end};
+    observer_add(&observer);
 }

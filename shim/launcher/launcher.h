@@ -39,6 +39,12 @@ void hold_signals(void);
 /* Runs the program as a child, passes signals on to it, and returns its status from waitpid. */
 int supervise(char **program);
 
+/* The processes of the run leave their hang reports in a file, which these make, pass on to stderr
+ * and remove. Call the first after verdict_prepare(). */
+void relay_open(void);
+void relay_pass_on(void);
+void relay_close(void);
+
 /* Ends as a process with that status did. */
 _Noreturn void end_like(int status);
 

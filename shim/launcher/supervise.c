@@ -15,6 +15,7 @@
 #include "log/options.h"
 
 #define WITNESS_PATIENCE_S 2
+#define RELAY_PERIOD_NS 200000000
 
 /* What the launcher inherited, and the program must inherit in turn. */
 static sigset_t first_mask;
@@ -131,11 +132,13 @@ static int await_program(void)
     bool asked_to_stop = false;
     for (int stopped_by = 0;;) {
         siginfo_t signal;
-        int number = sigwaitinfo(&all, &signal), status;
+        int status;
+        int number = sigtimedwait(&all, &signal, &(struct timespec){.tv_nsec = RELAY_PERIOD_NS});
         if (number > 0 && (number != SIGCHLD || signal.si_code <= 0))
             pass_on(&signal);
         if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU || number == SIGCONT)
             asked_to_stop = number != SIGCONT;
+        relay_pass_on();
 
         /* As a container's first process, the launcher is also left every orphan. */
         for (pid_t child; (child = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED)) > 0;) {
@@ -159,9 +162,11 @@ static int await_program(void)
 
 int supervise(char **program)
 {
+    relay_open();
     program_id = fork_child();
     if (program_id < 0) {
         perror("clautoflush: cannot start a process");
+        relay_close();
         return LAUNCHER_FAILED << 8;
     }
     if (program_id == 0) {
@@ -177,6 +182,7 @@ int supervise(char **program)
     start_witness();
     int status = await_program();
     stop_witness();
+    relay_close();
     return status;
 }
 

@@ -95,7 +95,7 @@ static bool has_room(int fd)
 
 /* A pipe, socket or terminal that nobody reads must not hold the program up, so what does not fit
  * is dropped. Where poll sees room in a pipe, a write of PIPE_BUF bytes does not block. */
-static int write_message(int fd, const char *data, size_t size)
+int log_write_to(int fd, const char *data, size_t size)
 {
     struct stat file;
     if (fstat(fd, &file) == 0 && S_ISREG(file.st_mode))
@@ -129,7 +129,7 @@ static int append_to_file(const char *data, size_t size)
     if (fd < 0)
         return errno;
     fcntl(fd, F_SETFL, O_APPEND);
-    int error = write_message(fd, data, size);
+    int error = log_write_to(fd, data, size);
     close(fd);
     return error;
 }
@@ -146,5 +146,5 @@ void log_write(const char *data, size_t size)
             log_warn("cannot write to %s: %s; using stderr", options.log_file, strerror(error));
     }
     if (!written && stderr_is_a_log())
-        write_message(STDERR_FILENO, data, size);
+        log_write_to(STDERR_FILENO, data, size);
 }

@@ -83,3 +83,16 @@ bool stderr_is_a_log(void)
            (isatty(STDERR_FILENO) || S_ISFIFO(now.st_mode) ||
             fcntl(STDERR_FILENO, F_GETFL) & O_APPEND || dup2_left_a_trace(&now));
 }
+
+int stderr_behind_capture(void)
+{
+    struct stat now, other;
+    if (fstat(STDERR_FILENO, &now) != 0 || !S_ISREG(now.st_mode) || now.st_nlink ||
+        is_same(&now, &first))
+        return -1;
+    for (int fd = STDERR_FILENO + 1; fd < DESCRIPTORS_SEARCHED; fd++)
+        if (fstat(fd, &other) == 0 && is_same(&other, &first) &&
+            (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
+            return fd;
+    return -1;
+}

@@ -114,3 +114,36 @@ SCENARIO(gate_beside_unflushed_queue)
     fetch(b, NULL);
     fetch_now(a, new_gate());
 }
+
+static void *wait_for_ever(void *unused)
+{
+    CL(clWaitForEvents(1, &(cl_event){new_gate()}));
+    return unused;
+}
+
+SCENARIO(main_has_ended)
+{
+    spawn(wait_for_ever, NULL);
+    pthread_exit(NULL);
+}
+
+/* The extension is provisional, and its declarations differ between versions of the headers. */
+SCENARIO(poll_command_buffer)
+{
+    enum { BUFFER_STATE = 0x1297, STATE_PENDING = 2 };
+    void *(*create)(cl_uint, const cl_command_queue *, const void *, cl_int *) =
+        extension("clCreateCommandBufferKHR");
+    cl_int (*finalize)(void *) = extension("clFinalizeCommandBufferKHR");
+    cl_int (*enqueue)(cl_uint, void *, void *, cl_uint, const cl_event *, cl_event *) =
+        extension("clEnqueueCommandBufferKHR");
+    cl_int (*ask)(void *, cl_uint, size_t, void *, size_t *) =
+        extension("clGetCommandBufferInfoKHR");
+    cl_int (*add_barrier)(void *, void *, void *, void *, void *, void *, void *) =
+        extension("clCommandBarrierWithWaitListKHR");
+    void *buffer = create(1, &a, NULL, NULL);
+    CL(add_barrier(buffer, NULL, NULL, NULL, NULL, NULL, NULL));
+    CL(finalize(buffer));
+    CL(enqueue(0, NULL, buffer, 1, &(cl_event){new_gate()}, NULL));
+    for (cl_uint state = STATE_PENDING; state == STATE_PENDING; usleep(1000))
+        CL(ask(buffer, BUFFER_STATE, sizeof state, &state, NULL));
+}

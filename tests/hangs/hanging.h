@@ -16,6 +16,8 @@ cl_program idle_program(void);
 cl_event launch(cl_command_queue queue, cl_kernel kernel);
 cl_event launch_endless(cl_command_queue queue);
 
+void *extension(const char *name);
+
 /* The simulated driver will never return from this call. */
 void stick_in(const char *call);
 

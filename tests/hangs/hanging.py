@@ -16,12 +16,7 @@ HANG_AFTER_MS = 200
 
 
 @contextlib.contextmanager
-def following(words, program="hanging", env=None, **settings):
-    """Gives the process once it is set up, with its log on stdout. It is killed afterwards."""
-    settings = {"hang_after": HANG_AFTER_MS / 1000, **settings}
-    process = start([FOLDER / program, *words], env={"SIM_DEADLOCK": "off", **(env or {})},
-                    log_format="json", log_file="/dev/stdout", **settings)
-
+def killed_afterwards(process):
     def kill():
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
@@ -29,7 +24,6 @@ def following(words, program="hanging", env=None, **settings):
     timer = threading.Timer(TIMEOUT, kill)
     timer.start()
     try:
-        assert "ready\n" in process.stdout
         yield process
     finally:
         timer.cancel()
@@ -37,13 +31,26 @@ def following(words, program="hanging", env=None, **settings):
         process.communicate()
 
 
-def next_message(process, kind, **fields):
-    """On a busy machine any call may be slow enough for a report, so `fields` picks one."""
+@contextlib.contextmanager
+def following(words, program="hanging", env=None, **settings):
+    """Gives the process once it is set up, with its log on stdout. It is killed afterwards."""
+    settings = {"hang_after": HANG_AFTER_MS / 1000, **settings}
+    with killed_afterwards(
+            start([FOLDER / program, *words], env={"SIM_DEADLOCK": "off", **(env or {})},
+                  log_format="json", log_file="/dev/stdout", **settings)) as process:
+        assert "ready\n" in process.stdout
+        yield process
+
+
+def next_message(process, kind, only=False, stream=None, **fields):
+    """On a busy machine any call may be slow enough for a report, so `fields` picks one.
+    With `only`, no other line may come first."""
     passed = []
-    for line in process.stdout:
+    for line in stream or process.stdout:
         message = json.loads(line) if line.startswith("{") else {}
         if message.get("type") == kind and fields.items() <= message.items():
             return message
+        assert not only, line
         passed.append(line)
     pytest.fail(f"no {kind} message with {fields}, only: {''.join(passed)}")
 

@@ -149,3 +149,40 @@ SCENARIO(handles_signal)
     step(a, new_gate());
     CL(clFinish(a));
 }
+
+static void note_call(int number)
+{
+    calls += number == SIGURG;
+}
+
+static void await_claim(void)
+{
+    struct sigaction present = {.sa_handler = note_call};
+    for (; present.sa_handler == note_call; usleep(1000))
+        EXPECT(sigaction(SIGURG, NULL, &present) == 0);
+}
+
+/* The handler is removed by the program, or with an argument by its own first call. */
+SCENARIO(removes_handler)
+{
+    struct sigaction own = {.sa_handler = note_call,
+                            .sa_flags = arguments[0] ? (int)SA_RESETHAND : 0};
+    EXPECT(sigaction(SIGURG, &own, &earlier) == 0);
+    await_claim();
+    raise(SIGURG);
+    EXPECT(calls == 1);
+    if (!arguments[0])
+        EXPECT(sigaction(SIGURG, &earlier, NULL) == 0);
+    raise(SIGURG);
+    EXPECT(calls == 1);
+    fetch_now(a, NULL);
+}
+
+SCENARIO(state_after_cures)
+{
+    poll_status(fetch(a, NULL));
+    marker(b, step(a, NULL));
+    CL(clFinish(b));
+    marker(c, new_gate());
+    CL(clFinish(c));
+}

@@ -80,13 +80,6 @@ SCENARIO(native_kernel_never_returns)
     CL(clFinish(a));
 }
 
-static void *extension(const char *name)
-{
-    cl_platform_id platform;
-    CL(clGetPlatformIDs(1, &platform, NULL));
-    return clGetExtensionFunctionAddressForPlatform(platform, name);
-}
-
 SCENARIO(semaphore_never_signalled)
 {
     clCreateSemaphoreWithPropertiesKHR_fn create = extension("clCreateSemaphoreWithPropertiesKHR");

@@ -85,17 +85,33 @@ def test_the_state_on_a_signal():
         state = state_in_finish(process)
     assert text_of(state) == (
         "threads: 1, queues: 3, unset user events: 1, callbacks: 1 "
-        "thread T is in clFinish on queue 1 for a while, at <busy_state> "
+        "thread T is in clFinish on queue 1 for a while, behind user event 1, at <busy_state> "
         "queue 1: not seen to end: 1 (kernels: 1, unflushed: 0); it waits for user event 1 "
         "queue 2: not seen to end: 2 (kernels: 1, unflushed: 2) "
         "queue 3: not seen to end: 0 (kernels: 0, unflushed: 0) "
         "user event 1 is unset, created at <new_gate> "
-        "a callback on queue 1 has been pending for a while, set at <busy_state>")
+        "a callback on queue 1 has been pending for a while, set at <busy_state> "
+        "inserted flushes: 0 (wait: 0, query: 0, callback: 0, timer: 0, precaution: 0)")
     assert source_at(state["threads"][0]["site"]) == "CL(clFinish(a));"
     assert state["queues"][1] == {
         "queue": 2, "out_of_order": False, "outstanding": 2, "launches": 1, "unflushed": 2}
     assert [event["released"] for event in state["user_events"]] == [False]
     assert [callback["running"] for callback in state["callbacks"]] == [False]
+
+
+def test_the_state_counts_the_inserted_flushes():
+    with following(["state_after_cures"], dump_signal="USR1", delay_ms=0) as process:
+        next_message(process, "hang", call="clFinish", queue=3)
+        state = state_in_finish(process)
+    assert state["inserted_flushes"] == 2
+    assert state["flushes_by_reason"] == {
+        "wait": 1, "query": 1, "callback": 0, "timer": 0, "precaution": 0}
+
+
+@pytest.mark.parametrize("how", [[], ["once"]], ids=str)
+def test_a_handler_that_was_removed_is_not_called(how):
+    result = run([FOLDER / "hanging", "removes_handler", *how], dump_signal="URG")
+    assert result.status == 0, result
 
 
 def test_the_signal_is_won_back_from_the_drivers_compiler():

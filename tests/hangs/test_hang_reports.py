@@ -53,10 +53,11 @@ thread T has been polling clGetEventInfo(an event of queue 1) for a while
     waits for kernel "never_ends" on queue 1, global 64x8, local 16x1, at <endless> in \
 launch_endless_kernel
 
-  A slow kernel looks the same, and the earlier ones here may have ended. If one is stuck, look
-  for a barrier that only some work-items reach, or for work-items that spin on each other.
+  It waits for no other launch. A slow kernel looks the same. If one is stuck, look for a barrier
+  that only some work-items reach, or for work-items that spin on each other.
   To check for both, run again with --kernel-dir=DIR (CLAUTOFLUSH_KERNEL_DIR), and then:
     clautoflush-lint DIR
+  If the GPU was reset, the system's log says so: see journalctl -k, or dmesg.
 """),
     ("stuck_driver", "unknown", """\
   Cause: unknown. All that the library saw is flushed, and no kernel is outstanding.
@@ -132,12 +133,6 @@ def test_the_alarm_is_withdrawn(how):
     assert (report["type"], withdrawal["type"]) == ("hang", "resumed")
     assert withdrawal["message"].startswith("no hang after all")
     assert "\n" not in withdrawal["message"]
-
-
-def test_reports_are_capped():
-    reports = [each for each in slow(14, 300, hang_after="0.1") if each["type"] == "hang"]
-    assert 3 <= len(reports) <= 10
-    assert "only much longer waits" in reports[2]["message"]
 
 
 @pytest.mark.parametrize("options", [

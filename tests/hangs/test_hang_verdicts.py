@@ -163,13 +163,22 @@ def test_a_backlog_is_counted(kernels):
 
 
 @pytest.mark.parametrize("kernels", ["alternating", "new-alternating"])
-def test_launches_that_were_not_kept_are_counted(kernels):
+def test_kernels_that_alternate_are_counted(kernels):
     found = report(f"backlog {kernels}", "clFinish")
-    assert [step["kernel"] for step in found["kernels"]] == ["never_ends", "ping", "pong"]
-    listed = sum(step["launches"] for step in found["kernels"])
-    assert listed + found["launches_left_out"] == found["launches"] == 20001
-    assert f"and for {20001 - listed} more launches" in found["message"]
-    assert '"pong" on queue 1, at least' in found["message"]
+    assert [(step["kernel"], step["launches"]) for step in found["kernels"]] == [
+        ("never_ends", 1), ("ping", 10000), ("pong", 10000)]
+
+
+def test_a_loop_on_a_command_buffers_state_is_a_poll():
+    if (driver_version("pocl") or ()) >= (7,):
+        pytest.skip("pocl 7 has no pending state")
+    found = report("poll_command_buffer", "clGetCommandBufferInfoKHR", driver="pocl")
+    assert found["verdict"] == "user-event-unset"
+    assert "polling clGetCommandBufferInfoKHR(a command buffer of queue 1)" in text_of(found)
+
+
+def test_a_queue_that_runs_without_a_flush_is_not_blamed():
+    assert report("kernels_share_a_channel", "clFinish", driver="pocl")["verdict"] == "all-flushed"
 
 
 def test_another_unflushed_queue_may_be_the_cause():

@@ -86,6 +86,7 @@ def test_killing_the_launcher_kills_the_program(listening):
     assert listening.communicate(timeout=TIMEOUT) == ("", "")
     left = Path(tally.split("\0")[0])
     left.unlink()
+    left.with_suffix(".hangs").unlink()
     left.parent.rmdir()
 
 

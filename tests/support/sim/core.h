@@ -143,7 +143,7 @@ struct work {
     void *storage;  /* freed afterwards */
     cl_mem uses[2]; /* held until then */
     cl_event opens; /* a held user event, to be set then */
-    bool never_ends;
+    bool never_ends, fails;
 };
 
 struct edge {

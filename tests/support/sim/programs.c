@@ -270,5 +270,6 @@ struct request request_launch(cl_kernel kernel, const size_t *offset, const size
         work.run = run_kernel;
     }
     work.never_ends = named(kernel, "never_ends");
+    work.fails = named(kernel, "fails");
     return (struct request){.type = CL_COMMAND_NDRANGE_KERNEL, .work = work};
 }

@@ -81,6 +81,8 @@ static void end(cl_event event)
 static void run(cl_event command)
 {
     struct work *work = &command->work;
+    if (work->fails && command->outcome == CL_COMPLETE)
+        command->outcome = CL_OUT_OF_RESOURCES;
     if (command->outcome < 0)
         command->queue->failure = command->outcome;
     else if (settings.failure_sticks)

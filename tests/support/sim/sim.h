@@ -18,9 +18,9 @@
  *
  * Commands
  *   These move data: buffer read, write, copy, fill and map; SVM and USM copy and fill; native
- *   kernels; the kernels of kernels.h. Any other kernel in a program's source does nothing, and one
- *   named never_ends never does. Every other clEnqueue* looks only at its queue, blocking flag,
- *   wait list and event, so its other arguments may be 0.
+ *   kernels; the kernels of kernels.h. Any other kernel in a program's source does nothing; one
+ *   named never_ends never does, and one named fails ends with CL_OUT_OF_RESOURCES. Every other
+ *   clEnqueue* looks only at its queue, blocking flag, wait list and event, so the rest may be 0.
  *   By address: clCreateCommandQueueWithPropertiesKHR; USM's allocations and frees (the blocking
  *   one waits for the whole context and flushes nothing); semaphores (the first of a list counts);
  *   command buffers (of clCommandNDRangeKernelKHR); and clEnqueueNothingSIM, which no table knows.
