@@ -6,7 +6,8 @@
 /* What the symbols mean to one calling module. */
 struct scope {
     const void *module;
-    _Atomic uint64_t unloads; /* after one more, another module may have that address */
+    _Atomic uint64_t unloads;  /* after one more, another module may have that address */
+    atomic_bool has_no_opencl; /* of its own, so its ways are a guess */
     struct library *library;
     struct way ways[API_CALLS];
     struct scope *next;
@@ -84,6 +85,7 @@ static const struct scope *look_up_scope(const void *module, enum api_call call)
     fill_from_global_scope(&global);
     union api api = global;
     api_fill(&api, module);
+    bool has_no_opencl = !api.clGetPlatformIDs;
     if (!api.slot[call])
         fill_from_elsewhere(&api, call);
     struct library *library = api.slot[call] ? library_keep(&api, BY_SYMBOL) : NULL;
@@ -91,6 +93,7 @@ static const struct scope *look_up_scope(const void *module, enum api_call call)
     if (!scope)
         return NULL;
     scope->unloads = modules_unloaded();
+    scope->has_no_opencl = has_no_opencl;
     share(scope, &global);
     if (scopes_differ) /* which another thread may have found meanwhile */
         share(scope, &global);
@@ -106,6 +109,14 @@ static const struct scope *find_scope(const void *module, enum api_call call)
     return may_be_gone ? NULL : scope;
 }
 
+/* A host sees its plug-ins' tail calls as its own. They go where the thread's last call went. */
+static const struct scope *true_scope(const struct scope *scope, enum api_call call)
+{
+    bool follows = scope->has_no_opencl && !is_opening(call) && last_used &&
+                   module_of((const void *)last_used->ways[call].function);
+    return follows ? last_used : scope;
+}
+
 const struct way *scope_find_way(enum api_call call, const void *caller)
 {
     KEEP_ERRNO;
@@ -114,7 +125,7 @@ const struct way *scope_find_way(enum api_call call, const void *caller)
     if (!scope)
         scope = look_up_scope(module, call);
     if (scope)
-        return &(last_used = scope)->ways[call];
+        return &(last_used = true_scope(scope, call))->ways[call];
     options_load();
     if (call != API_clGetPlatformIDs) /* which is how programs look for OpenCL */
         log_warn_once("%s was called, but no loaded OpenCL library provides it",

@@ -32,7 +32,7 @@ static void poll_a_marker(cl_command_queue queue, enum manner manner)
 }
 #endif
 
-static void use(cl_device_id device, enum manner manner)
+static cl_context use(cl_device_id device, enum manner manner)
 {
     cl_context context = CL(clCreateContext)(NULL, 1, &device, NULL, NULL, NULL);
     cl_command_queue writer = CL(clCreateCommandQueue)(context, device, 0, NULL);
@@ -57,6 +57,7 @@ static void use(cl_device_id device, enum manner manner)
 #endif
     OK(CL(clReleaseCommandQueue)(writer));
     OK(CL(clReleaseCommandQueue)(reader));
+    return context;
 }
 
 /* A platform of the simulated driver lies in that driver's file, which tells its copies apart. */
@@ -66,8 +67,10 @@ static const char *owner(cl_platform_id platform)
     return dladdr(platform, &info) ? basename(info.dli_fname) : "the heap";
 }
 
-void visit(enum manner manner)
+/* Returns the last context. */
+__attribute__((noinline)) static cl_context use_each(enum manner manner)
 {
+    cl_context context = NULL;
     cl_platform_id platforms[8];
     cl_uint count = 0;
     if (CL(clGetPlatformIDs)(8, platforms, &count) != CL_SUCCESS)
@@ -79,8 +82,17 @@ void visit(enum manner manner)
         OK(CL(clGetDeviceIDs)(platforms[i], CL_DEVICE_TYPE_ALL, 1, &device, NULL));
         printf("%s in %s\n", name, owner(platforms[i]));
         fflush(stdout);
-        use(device, manner);
+        context = use(device, manner);
     }
+    return context;
+}
+
+/* An optimising compiler makes this a tail call, which hides who the caller is. */
+void visit(enum manner manner)
+{
+    cl_context context = use_each(manner);
+    if (context)
+        CL(clReleaseContext)(context);
 }
 
 #endif
