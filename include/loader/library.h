@@ -20,6 +20,7 @@ struct library {
     enum reached reached;
     bool is_whole; /* it has every function that the library's own calls need */
     atomic_bool pinned;
+    const void *_Atomic loader; /* for BY_LAYER, an address in the loader that has the layer */
     struct library *next;
 };
 
@@ -33,6 +34,9 @@ struct way {
 
 /* The record for these functions; or NULL, when memory has run out. */
 struct library *library_keep(const union api *api, enum reached reached);
+
+/* Whether the address is in a loader that has our layer, but that we have not pinned. */
+bool library_is_unpinned_loader(const void *address);
 
 /* The rest take the dynamic linker's lock. */
 

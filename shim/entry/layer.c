@@ -49,18 +49,14 @@ static cl_int init(const void *caller, cl_uint count, const cl_icd_dispatch *tar
     if (!table)
         return CL_OUT_OF_HOST_MEMORY;
 
-    /* The loader fills the slots that we leave NULL. Each loader in the process has its own table.
-     */
+    /* Each loader has a table of its own, and fills the slots that we leave NULL. */
     memset(table, 0, sizeof(cl_icd_dispatch));
     options_load();
     for (enum api_call call = 0; call < API_CALLS && options.mode != MODE_OFF; call++)
         if (api.slot[call] && api_rows[call].linkage == EXPORTED &&
             !module_is_ours((const void *)api.slot[call]))
             table[api_rows[call].slot] = (api_function)entry_to(call, api.slot[call], library);
-    if (options.mode != MODE_OFF) {
-        module_pin(caller);
-        library_pin(library);
-    }
+    library->loader = caller;
     *count_out = count;
     *table_out = (const cl_icd_dispatch *)table;
     return CL_SUCCESS;
@@ -79,10 +75,11 @@ cl_int CL_API_CALL clInitLayerWithProperties(cl_uint count, const cl_icd_dispatc
     return init(__builtin_return_address(0), count, target, count_out, table_out);
 }
 
-/* The loader is pinned, so this means exit: it is about to unload the drivers. */
+/* A loader that has shown a platform is pinned, so from that one this means exit: it is about to
+ * unload the drivers. Any other may only have been closed. */
 cl_int CL_API_CALL clDeinitLayer(void)
 {
-    if (options.mode == MODE_OFF)
+    if (options.mode == MODE_OFF || library_is_unpinned_loader(CALLER))
         return CL_SUCCESS;
     life_before_exit();
     flush_stop();

@@ -29,6 +29,14 @@ struct library *library_keep(const union api *api, enum reached reached)
     return library;
 }
 
+bool library_is_unpinned_loader(const void *address)
+{
+    for (const struct library *library = libraries; library; library = library->next)
+        if (library->loader && module_of(library->loader) == module_of(address))
+            return !library->pinned;
+    return false;
+}
+
 void api_fill(union api *api, const void *module)
 {
     for (enum api_call call = 0; call < API_CALLS; call++) {
@@ -67,8 +75,11 @@ void api_pin(const union api *api)
 
 void library_pin(struct library *library)
 {
-    if (!library->pinned)
-        api_pin(&library->api);
+    if (library->pinned)
+        return;
+    KEEP_ERRNO;
+    api_pin(&library->api);
+    module_pin(library->loader);
     library->pinned = true;
 }
 

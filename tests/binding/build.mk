@@ -6,7 +6,7 @@ WAYS_FILES := $(addprefix $(WAYS)/,linked opening host early mock_loader lookups
 	liboverlay.so libforwarder.so libparent.so O0/libclautoflush.so odd/libclautoflush.so \
 	opener reopen libplugin.so libpointers.so libcrowd.so tour tour-linked tour-egl \
 	tour-egl-linked libvisitor.so libpartial.so libwhole.so libvisitor-whole.so \
-	rockchip/libMaliOpenCL.so.1 rockchip/no-loader/libOpenCL.so.1)
+	rockchip/libMaliOpenCL.so.1 rockchip/no-loader/libOpenCL.so.1 libempty_loader.so)
 TEST_PROGRAMS += $(WAYS_FILES)
 
 $(addprefix $(WAYS)/,linked linked-asan extensions liblinked.so libearly.so libplugin.so \

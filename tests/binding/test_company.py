@@ -85,6 +85,12 @@ def test_loader_with_no_platform_is_reopened_with_other_vendors(way, tmp_path):
     assert seen == [SIM.name]
 
 
+@pytest.mark.parametrize("entry", [AS_LAYER, BOTH])
+def test_layer_lets_a_loader_with_no_platform_go_and_serves_the_next(entry, tmp_path):
+    steps = [f"plug-in:{WAYS / 'libempty_loader.so'}", "close", BY_LOOKUPS]
+    assert assert_cured_and_unchanged([TOUR, *steps], entry, tmp_path) == [SIM.name]
+
+
 @pytest.mark.parametrize("close", [[], ["close"]], ids=["kept", "closed"])
 def test_plugins_with_different_opencls_take_turns(close, tmp_path):
     """One that is closed may leave its address to the next."""
