@@ -136,7 +136,7 @@ const struct way *scope_find_way(enum api_call call, const void *caller)
 api_function scope_behind_dispatch(enum api_call call, const void *handle)
 {
     const api_function *table = handle ? *(const api_function *const *)handle : NULL;
-    if (api_rows[call].slot >= DISPATCH_SLOTS || !module_of(table) ||
+    if (api_rows[call].slot >= DISPATCH_SLOTS || !table || !module_of(table) ||
         !module_is_ours((const void *)table[api_rows[call].slot]))
         return NULL;
     const struct way *common = scope_common_ways[call];
