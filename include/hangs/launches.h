@@ -11,7 +11,7 @@
 #include "model/need.h"
 
 #define LAUNCHES_KEPT 64
-#define KERNELS_COUNTED 1024
+#define COUNTER_BITS 10
 #define COUNTER_PROBES                                                                             \
     32 /* A kernel's counter lies in its home slot or in one of the next few.                      \
         */
@@ -34,10 +34,13 @@ struct launch_counter {
 
 struct launches {
     struct kept_launch ring[LAUNCHES_KEPT];
-    struct launch_counter *_Atomic counters; /* NULL until the ring has been full */
+    struct launch_counter *_Atomic counters;
 };
 
-#define COUNTER_SLOTS (KERNELS_COUNTED + COUNTER_PROBES)
+#define COUNTER_SLOTS ((1 << COUNTER_BITS) + COUNTER_PROBES)
+
+/* Queues write here when memory has run out, which spares each launch a test. */
+extern HIDDEN struct launches launches_unread;
 
 struct queue;
 

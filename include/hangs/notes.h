@@ -40,7 +40,7 @@ struct thread_notes {
 };
 
 struct queue_notes {
-    struct launches *launches; /* NULL when memory has run out */
+    struct launches *launches;
 
     /* progress.c: how much of the queue had been seen to end, and when that last rose. */
     position finished_sampled;
@@ -60,9 +60,11 @@ DEFINE_NOTES(queue_notes, struct queue_notes, struct queue, HANGS_NOTES)
 DEFINE_NOTES(callback_notes, struct callback_notes, struct callback, HANGS_NOTES)
 DEFINE_NOTES(poll_run_of, struct poll_run, struct event, HANGS_NOTES)
 
+/* NULL when memory has run out. */
 static inline struct launches *launches_of(const struct queue *queue)
 {
-    return queue_notes(queue)->launches;
+    struct launches *launches = queue_notes(queue)->launches;
+    return launches == &launches_unread ? NULL : launches;
 }
 
 #endif

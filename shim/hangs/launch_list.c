@@ -95,7 +95,7 @@ static uint64_t add_counters(struct diagnosis *found, unsigned from, const struc
 {
     uint64_t listed = 0;
     const struct launch_counter *counters = span->launches->counters;
-    for (unsigned i = 0; counters && i < COUNTER_SLOTS; i++) {
+    for (unsigned i = 0; i < COUNTER_SLOTS; i++) {
         position first = PEEK(counters[i].first), last = PEEK(counters[i].last);
         bool has_first = first > span->after, has_last = last <= span->until;
         if (last <= span->after || first > span->until || doubtful == (has_first || has_last))

@@ -7,58 +7,66 @@
 #include "kernels/tags.h"
 #include "model/count.h"
 
+struct launches launches_unread;
+
+/* These stand in for a queue's counters until it needs some. They stay empty. */
+static struct launch_counter no_counters[COUNTER_SLOTS];
+
 /* A queue's record may have served an earlier queue, whose launches all count as ended by now. */
 void launches_open(struct queue *queue)
 {
     KEEP_ERRNO;
-    if (!launches_of(queue))
-        queue_notes(queue)->launches = calloc(1, sizeof(struct launches));
-}
-
-INLINE void copy_sizes(_Atomic size_t to[3], const size_t *from, size_t dims)
-{
-    if (!from) {
-        POKE(to[0], 0);
+    if (launches_of(queue))
         return;
-    }
-    POKE(to[0], from[0]);
-    if (dims > 1)
-        POKE(to[1], from[1]);
-    if (dims > 2)
-        POKE(to[2], from[2]);
+    struct launches *launches = calloc(1, sizeof *launches);
+    launches = queue_notes(queue)->launches = launches ? launches : &launches_unread;
+    launches->counters = no_counters;
 }
 
-/* clEnqueueTask has no sizes. */
+INLINE void keep_sizes(struct kept_launch *kept, const struct range *range, unsigned dims)
+{
+    POKE(kept->global[0], LIKELY(range->global) ? range->global[0] : 0);
+    POKE(kept->local[0], LIKELY(range->local) ? range->local[0] : 0);
+    for (unsigned dim = 1; dim < dims && range->global; dim++)
+        POKE(kept->global[dim], range->global[dim]);
+    for (unsigned dim = 1; dim < dims && range->local; dim++)
+        POKE(kept->local[dim], range->local[dim]);
+}
+
+/* Each number of dimensions gets code of its own, with no loop. clEnqueueTask has none. */
 INLINE void keep(struct kept_launch *kept, uintptr_t tag, const struct launch *launch)
 {
     struct range range = launch->range;
     POKE(kept->tag, tag);
     POKE(kept->site, launch->site);
     POKE(kept->dims, range.dims);
-    if (LIKELY(range.dims == 1)) {
-        copy_sizes(kept->global, range.global, 1);
-        copy_sizes(kept->local, range.local, 1);
-    } else if (range.dims == 2) {
-        copy_sizes(kept->global, range.global, 2);
-        copy_sizes(kept->local, range.local, 2);
-    } else if (range.dims == 3) {
-        copy_sizes(kept->global, range.global, 3);
-        copy_sizes(kept->local, range.local, 3);
-    }
+    if (LIKELY(range.dims == 1))
+        keep_sizes(kept, &range, 1);
+    else if (range.dims == 2)
+        keep_sizes(kept, &range, 2);
+    else if (range.dims == 3)
+        keep_sizes(kept, &range, 3);
 }
 
 INLINE struct launch_counter *counter_home(struct launch_counter *counters, uintptr_t tag)
 {
-    return &counters[tag / 2 % KERNELS_COUNTED];
+    return &counters[tag >> (8 * sizeof tag - COUNTER_BITS)];
 }
 
-INLINE void count(struct launch_counter *counter, position pos)
+INLINE void count(struct launch_counter *counter, position pos, const struct launch *launch,
+                  position finished)
 {
-    POKE(counter->count, PEEK(counter->count) + 1);
+    if (LIKELY(PEEK(counter->last) > finished)) {
+        POKE(counter->count, PEEK(counter->count) + 1);
+    } else {
+        POKE(counter->site, launch->site);
+        POKE(counter->first, pos);
+        POKE(counter->count, 1);
+    }
     POKE(counter->last, pos);
 }
 
-/* The kernel's counter if it is in use; or else one that is free, or NULL. */
+/* The kernel's counter if it has one; or else one that is free, or NULL. */
 static struct launch_counter *find_counter(struct launch_counter *counters, uintptr_t tag,
                                            position finished)
 {
@@ -75,39 +83,29 @@ static struct launch_counter *find_counter(struct launch_counter *counters, uint
     return unused;
 }
 
-static NOINLINE void make_counters(struct launches *launches)
-{
-    KEEP_ERRNO;
-    struct launch_counter *none = NULL, *made = calloc(COUNTER_SLOTS, sizeof *made);
-    if (!atomic_compare_exchange_strong(&launches->counters, &none, made))
-        free(made);
-}
-
 static NOINLINE void count_slowly(struct queue *queue, position pos, const struct launch *launch,
                                   uintptr_t tag)
 {
     struct launches *launches = launches_of(queue);
-    position finished = PEEK(queue->demand.finished);
-    if (!launches->counters)
-        make_counters(launches);
-    struct launch_counter *counter =
-        launches->counters ? find_counter(launches->counters, tag, finished) : NULL;
-    if (!counter)
-        return;
-    if (PEEK(counter->last) <= finished) {
-        POKE(counter->tag, tag);
-        POKE(counter->site, launch->site);
-        POKE(counter->first, pos);
-        POKE(counter->count, 0);
+    if (launches && launches->counters == no_counters) {
+        KEEP_ERRNO;
+        struct launch_counter *none = no_counters, *made = calloc(COUNTER_SLOTS, sizeof *made);
+        if (made && !atomic_compare_exchange_strong(&launches->counters, &none, made))
+            free(made);
     }
-    count(counter, pos);
+    if (!launches || launches->counters == no_counters)
+        return;
+    position finished = PEEK(queue->demand.finished);
+    struct launch_counter *counter = find_counter(launches->counters, tag, finished);
+    if (counter) {
+        POKE(counter->tag, tag);
+        count(counter, pos, launch, finished);
+    }
 }
 
 INLINE void add(struct queue *queue, position pos, const struct launch *launch, uintptr_t tag)
 {
-    struct launches *launches = launches_of(queue);
-    if (!LIKELY(launches))
-        return;
+    struct launches *launches = queue_notes(queue)->launches;
     position finished = PEEK(queue->demand.finished);
     struct kept_launch *kept = &launches->ring[count_launches(queue, pos) % LAUNCHES_KEPT];
     if (PEEK(kept->pos) <= finished) {
@@ -115,11 +113,9 @@ INLINE void add(struct queue *queue, position pos, const struct launch *launch, 
         keep(kept, tag, launch);
         return;
     }
-    struct launch_counter *counters =
-        atomic_load_explicit(&launches->counters, memory_order_acquire);
-    struct launch_counter *counter = counters ? counter_home(counters, tag) : NULL;
-    if (LIKELY(counter && PEEK(counter->tag) == tag && PEEK(counter->last) > finished))
-        count(counter, pos);
+    struct launch_counter *counter = counter_home(launches->counters, tag);
+    if (LIKELY(PEEK(counter->tag) == tag) || PEEK((++counter)->tag) == tag)
+        count(counter, pos, launch, finished);
     else
         count_slowly(queue, pos, launch, tag);
 }
@@ -132,7 +128,7 @@ static NOINLINE void add_slowly(struct queue *queue, position pos, const struct 
 void launches_add(struct queue *queue, position pos, const struct launch *launch)
 {
     const struct tag_slot *slot = tag_home(launch->kernel);
-    if (LIKELY(PEEK(slot->kernel) == launch->kernel))
+    if (LIKELY(PEEK(slot->kernel) == launch->kernel) || PEEK((++slot)->kernel) == launch->kernel)
         add(queue, pos, launch, PEEK(slot->tag));
     else
         add_slowly(queue, pos, launch);
@@ -157,8 +153,7 @@ void launches_remove(const struct need *ended)
         }
     }
     uintptr_t tag = PEEK(thread_notes(thread_self)->launch.tag);
-    struct launch_counter *counter =
-        launches->counters ? find_counter(launches->counters, tag, 0) : NULL;
+    struct launch_counter *counter = find_counter(launches->counters, tag, 0);
     if (counter && PEEK(counter->tag) == tag && PEEK(counter->count) && !--counter->count)
         POKE(counter->last, 0);
 }

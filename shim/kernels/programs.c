@@ -94,7 +94,10 @@ static cl_program on_clLinkProgram(struct thread *self, cl_context context, cl_u
 static void remember_kernel(cl_kernel kernel, const struct kernel_info *info)
 {
     kernels_remember(kernel, info);
-    uintptr_t tag = (uintptr_t)hash_text(HASH_START ^ info->saved.id, info->name) | 1;
+
+    /* Tables go by a tag's top bits. The multiplication makes those depend on the name's end. */
+    uint64_t hash = hash_text(HASH_START ^ info->saved.id, info->name) * 0x9e3779b97f4a7c15U;
+    uintptr_t tag = (uintptr_t)(hash >> (64 - 8 * sizeof tag)) | 1;
     kernels_remember((const void *)tag, info);
     lock();
     kernels_tag(kernel, tag);
