@@ -244,6 +244,7 @@ SCENARIO(queue_handle_reused)
     for (int round = 0; round < 40; round++) {
         cl_event done = step(c, NULL);
         fetch_now(b, done);
+        CL(clWaitForEvents(1, &done)); /* or the library would put the release off */
         CL(clReleaseEvent(done));
         pthread_join(spawn(replace_queue, c), NULL);
     }

@@ -2,7 +2,13 @@ FUZZ := $(BUILD)/tests/random/fuzz
 COMPARE := $(BUILD)/tests/random/compare
 WRONG_LIBRARIES := $(patsubst %,$(BUILD)/tests/random/%.so, \
 	does_nothing always_finds flushes_at_query finishes_with_marker)
-TEST_PROGRAMS += $(FUZZ) $(COMPARE) $(WRONG_LIBRARIES)
+TEST_PROGRAMS += $(FUZZ) $(COMPARE) $(WRONG_LIBRARIES) debug-library
+
+# The library with its assertions, which check the model at every unlock.
+.PHONY: debug-library
+debug-library:
+	$(MAKE) BUILD=$(BUILD)/debug CPPFLAGS='$(CPPFLAGS) -DCLAUTOFLUSH_DEBUG' CFLAGS='-O0 -g' \
+		$(BUILD)/debug/libclautoflush.so
 
 $(FUZZ): $(wildcard tests/random/*.[ch]) tests/support/sim/sim.h tests/support/sim/kernels.h
 	$(TEST_CC) -o $@ $(filter %.c,$^) $(OPENCL_LIBS)

@@ -1,10 +1,11 @@
-"""Random programs. `make test` runs a slice of the seeds, and `make soak` all of them."""
+"""Random programs. `make test` runs a slice of the seeds, and `make soak` all of them. On the
+simulated driver they get the debug build, whose assertions check the model as they go."""
 import os
 import re
 
 import pytest
 
-from harness import BUILD, run
+from harness import BUILD, DEBUG_LIBRARY, run
 
 FUZZ = BUILD / "tests/random/fuzz"
 SOAK = bool(os.getenv("SOAK"))
@@ -22,7 +23,7 @@ IN_ORDER = ["--without", "out_of_order"]
 # The model knows the plain rules, under which the program's own thread makes every flush.
 PLAIN = {"delay_ms": 0, "env": {"SIM_NAME": "Portable Computing Language"}}
 
-# The share of the 100,000 seeds, in thousands; the generator's options; and the run's settings.
+# The share of the soak's seeds, in thousands; the generator's options; and the run's settings.
 SIMULATED = {
     "model": (30, ["--model"], PLAIN),
     "correct programs": (5, ["--model", "--without", "forgotten_flushes"], PLAIN),
@@ -33,6 +34,9 @@ SIMULATED = {
     "as rusticl": (10, IN_ORDER, {"delay_ms": 1, "env": {"SIM_AS": "rusticl"}}),
     "as clover": (5, IN_ORDER, {"env": {"SIM_AS": "clover"}}),
     "as oclgrind": (5, [*IN_ORDER, "--threads", 1], {"env": {"SIM_AS": "oclgrind"}}),
+    "by default": (1, [], {}),
+    "as clvk": (2, IN_ORDER, {"delay_ms": 1, "env": {"SIM_NAME": "clvk"}}),
+    "every third": (2, NO_SPINS, {"delay_ms": 0, "flush_every": 3}),
 }
 
 
@@ -47,7 +51,8 @@ def all_right(options, first, count, **settings):
 def test_on_the_simulated_driver(name):
     thousands, options, settings = SIMULATED[name]
     first = 100000 * list(SIMULATED).index(name)
-    all_right(options, first, thousands * (1000 if SOAK else 40), **settings)
+    all_right(options, first, thousands * (1000 if SOAK else 40), preload=DEBUG_LIBRARY,
+              **settings)
 
 
 @pytest.mark.parametrize("driver", LIMITS)

@@ -29,6 +29,7 @@ HABITS = {
     "finish_holds_lock": [],
     "finish_returns_error": [],
     "flushes_dependencies,finish_returns_error,failure_sticks": IN_ORDER,
+    "finish_locks_after_flush": [],
 }
 
 

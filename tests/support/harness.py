@@ -16,6 +16,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
 LIBRARY = Path(os.environ.get("MUTANT", BUILD / "libclautoflush.so"))
+DEBUG_LIBRARY = Path(os.environ.get("MUTANT", BUILD / "debug/libclautoflush.so"))
 LAUNCHER = BUILD / "clautoflush"
 
 SIM_DEADLOCK = 86

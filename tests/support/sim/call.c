@@ -73,6 +73,20 @@ bool another_thread_is_in_a_call(void)
     return busy_calls != own_busy_calls;
 }
 
+unsigned calls_suspend(void)
+{
+    unsigned suspended = own_busy_calls;
+    busy_calls -= suspended;
+    own_busy_calls = 0;
+    return suspended;
+}
+
+void calls_resume(unsigned suspended)
+{
+    busy_calls += suspended;
+    own_busy_calls += suspended;
+}
+
 struct call call_enter(const char *name, cl_command_queue queue, cl_event event)
 {
     struct call call = {{name, queue, event, false}, current_call};

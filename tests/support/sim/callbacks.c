@@ -46,10 +46,12 @@ static void run_first(struct callback **list)
     DL_DELETE(*list, callback);
     if (locked)
         locked->locks++;
+    unsigned suspended = calls_suspend();
     pthread_mutex_unlock(&lock);
     callback->function(event, status, callback->data);
     free(callback);
     pthread_mutex_lock(&lock);
+    calls_resume(suspended);
     if (locked)
         locked->locks--;
     event->callbacks_owed--;

@@ -55,6 +55,10 @@ struct call call_enter(const char *name, cl_command_queue queue, cl_event event)
 void call_leave(struct call *call);
 bool another_thread_is_in_a_call(void); /* one that takes a queue or an event */
 
+/* A thread's calls do not count for that while it runs a callback. */
+unsigned calls_suspend(void);
+void calls_resume(unsigned suspended);
+
 /* Holds the lock until the end of the block. */
 #define NAMED_CALL(name, queue, event)                                                             \
     __attribute__((cleanup(call_leave), unused)) struct call call = call_enter(name, queue, event)

@@ -76,7 +76,7 @@
  *       inline_callbacks      callbacks run inside the call that made them due
  *       drops_late_callbacks  a callback on a completed event is never called
  *       one_thread            aborts on a flush while another thread is in a call that takes a
- *                             queue or an event
+ *                             queue or an event, and not in a callback
  *       only_1_1              is OpenCL 1.1, and aborts on 1.2's marker and barrier
  *       flushes_dependencies  every flush also submits what its commands need from other queues
  *       flush_waits_for_gates clFlush and every release submit, and then block while the queue
