@@ -8,46 +8,46 @@
 
 #include "findings/notes.h"
 
-struct claim;
-struct debt;
-
 /* audit.c: queues and enqueues. */
 
+void audit_queue_created(struct queue *queue);
 void audit_flush(struct queue *queue);
 void audit_release(struct queue *queue, bool last);
+void audit_enqueuing(struct thread *self, struct queue *queue, const struct enqueue *enqueue);
+void audit_enqueued(struct thread *self, const struct need *need, const struct enqueue *enqueue);
 
-/* Notes what a command that is about to be enqueued will wait for. The handles are events or
- * semaphores. */
-void audit_inputs(struct debt **inputs, struct queue *queue, cl_uint count,
-                  const cl_event *handles);
-
-/* The driver has accepted it, as `need`; or refused it. Both take over the inputs. */
-void audit_enqueued(const struct need *need, struct debt *inputs, bool has_wait_list);
-void audit_refused(struct debt *inputs);
+/* What the command that the thread is enqueuing waits for. The caller takes over the list. */
+static inline struct dependency *audit_take_inputs(struct thread *self)
+{
+    struct dependency *inputs = audit_of(self)->inputs;
+    audit_of(self)->inputs = NULL;
+    return inputs;
+}
 
 /* Unlocked, in check mode: the thread begins this call. With NULL, it or the process is ending. */
 void audit_call(struct thread *self, const struct api_row *call);
 
-/* Makes the last findings, and unlocks until all have been printed. */
+/* Before the exit handlers. */
+void audit_exit_begins(void);
+
+/* After them: makes the last findings, and unlocks until all have been printed. */
 void audit_exit_relocking(void);
 void audit_after_fork(void);
 
-/* waits.c: a wait relies on all that it waits for. A claim is NULL if nothing was owed. */
+/* waits.c: a wait relies on all that it waits for. */
 
 /* Makes the findings of waits that have not returned within their grace. */
 void audit_overdue_waits(uint64_t *nap_ms);
 
-/* clFinish; or, with `adds_command`, a blocking enqueue, whose inputs the claim takes over. */
-struct claim *audit_queue_wait(struct queue *queue, const struct command *call, bool adds_command,
-                               struct debt *inputs);
-struct claim *audit_event_wait(cl_uint count, const cl_event *events, const struct command *call);
-
-/* The wait has flushed the queue up to `pos`, which is 0 if the driver refused it. */
+void audit_queue_wait(struct thread *self, struct queue *queue, const struct command *call,
+                      bool adds_command);
 void audit_queue_wait_end(struct queue *queue, position pos);
+void audit_event_wait(struct thread *self, cl_uint count, const cl_event *events,
+                      const struct command *call);
 
-/* Any wait has returned. In check mode, this unlocks for as long as a strict driver might yet
- * have kept the thread waiting. */
-void judge_wait_relocking(struct claim *claim, bool refused);
+/* In check mode, this unlocks for as long as a strict driver might yet have kept the thread
+ * waiting. */
+void audit_wait_end_relocking(struct thread *self, bool refused);
 
 /* queries.c: a query may be idle curiosity. */
 
@@ -60,7 +60,7 @@ void audit_times_relocking(struct thread *self, struct event *event, const struc
                            bool ended);
 void audit_event_released(const struct event *event);
 
-/* callbacks.c and held.c: so may a callback. */
+/* callbacks.c and delayed.c: so may a callback. */
 
 typedef void callback_delivery(struct callback *callback, cl_event event, cl_int status);
 
@@ -69,11 +69,14 @@ void await_deliverer_relocking(void);
 
 void audit_callback_set(struct callback *callback, cl_event handle);
 
-/* The driver has called. Returns whether the callback is held back, to be delivered later. */
+/* The driver has called. Returns whether the callback is delayed. */
 bool audit_callback_due(struct callback *callback, cl_int status, callback_delivery *deliver);
 
 /* The callback has returned, or the driver has refused it. */
 void audit_callback_done(struct callback *callback);
 void audit_user_event_set(struct thread *self);
+
+/* leftovers.c: a memory object's destructor callback is about to run. */
+void audit_destructor_runs(void);
 
 #endif

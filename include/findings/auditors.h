@@ -10,28 +10,13 @@ static inline bool audit_is_strict(void)
     return options.mode == MODE_CHECK;
 }
 
-/* audit.c: reports the charges. Their commands then count as flushed, so whatever was being kept
- * waiting for those goes on. */
-void audit_convict(struct charge *charges);
-
-/* grace.c: the time that check mode gives the program to flush, once per pair of sites. */
-
-struct sites {
-    call_site unflushed, needed_by;
-};
-
-/* 0 once it has been paid. */
-uint64_t grace_ms(struct sites sites);
-
-/* It has run out. `guilty` says that this led to a finding. */
-void grace_pay(struct sites sites, bool guilty);
-bool grace_was_guilty(struct sites sites);
+/* audit.c: as candidates_report(); and whatever was being stalled for those commands goes on. */
+void audit_report(struct candidate *candidates);
 
 /* waits.c */
 
-/* Unlocks until the program has paid for the need or the grace has run out. Returns the charges. */
-struct charge *await_payment_relocking(const struct need *need, const struct command *call,
-                                       enum finding_kind kind);
+/* Unlocks until the program has flushed the work, or for one grace. Returns the candidates. */
+struct candidate *await_flush_relocking(const struct work *work, const struct command *call);
 void waits_notice_flush(void);
 void waits_after_fork(void);
 
@@ -41,51 +26,54 @@ void waits_after_fork(void);
 void queries_judge_answer(struct queue *queue);
 
 /* The thread has gone on from a query for profiling times, and has flushed what it was going to. */
-void queries_judge_suspicion(struct thread *self);
+void queries_judge_times(struct thread *self);
 
 /* callbacks.c: outside check mode, the callbacks that fired on unflushed commands. */
 
 /* Judges those of one queue, or of all; and with `setters_only`, those that set a user event. */
 void callbacks_judge(const struct queue *queue, bool setters_only);
-void callbacks_forget_suspects(void);
+void callbacks_forget_fired(void);
 
-/* held.c: in check mode, the callbacks that are held back. */
+/* leftovers.c: commands that no call of the program's is seen to wait for. */
 
-void held_prepare(struct callback *callback, cl_event event);
-bool held_take(struct callback *callback, cl_int status, callback_delivery *deliver);
-bool held_is_late(const struct callback *callback);
-void held_finish(struct callback *callback);
-void held_notice_flush(void);
+void leftovers_add(const struct work *work);
+void leftovers_at_release(struct queue *queue);
+void leftovers_before_exit(void);
+void leftovers_at_exit(void);
+
+/* delayed.c: in check mode, the callbacks on unflushed commands. */
+
+void delayed_prepare(struct callback *callback, cl_event event);
+bool delayed_take(struct callback *callback, cl_int status, callback_delivery *deliver);
+bool delayed_is_late(const struct callback *callback);
+void delayed_finish(struct callback *callback);
+void delayed_notice_flush(void);
 
 /* Unlocks, for a bounded time, until the callbacks that a flush has freed have run. */
-void await_held_relocking(void);
-void held_after_fork(void);
+void await_delayed_relocking(void);
+void delayed_after_fork(void);
 
 /* reaction.c: whether the program was waiting for a callback that is delivered late. */
 
-/* Some time before the delivery: notes how far each thread has got. */
-void reaction_sample(void);
+/* At each look before the delivery. The first returns when a thread last made a call. */
+uint64_t reaction_sample_threads(uint64_t now);
+void reaction_sample_queue(struct queue *queue, uint64_t now);
 
-/* Whether any thread has made a call since. */
-bool reaction_saw_calls(void);
-
-/* Just before it: these charges stand if a thread that has been quiet since the sample reacts. */
-void reaction_expect(struct charge *charges, struct sites sites);
-
-/* Just after it. */
+/* Just before the delivery, after a delay of `waited_ms`. These become findings if the program
+ * reacts, and otherwise notes. `blocked` says that all its threads are blocked, so it will react at
+ * once or not at all. */
+void reaction_expect(struct candidate *candidates, uint64_t waited_ms, bool blocked);
 void reaction_delivered(void);
 
-/* Looks for a blocked thread that has woken. Returns whether it is too early to tell. */
-bool reaction_poll(void);
+/* Returns whether it is too early to tell. */
+bool reaction_look(void);
 
-/* The late callback sets a user event. */
-void reaction_to_user_event(void);
+/* The program enqueues on the queue, or flushes it; or it exits. */
+void reaction_to_queue(const struct queue *queue);
+void reaction_to_exit(void);
 
-/* The late callback sets another, which takes over the charges. */
-struct charge *reaction_pass_on(void);
-
-/* Unlocked: the thread makes a call that is no query, or ends. */
-void reaction_notice_call(struct thread *self);
+/* Unlocked: the thread makes a call that is no query; or, with NULL, ends. */
+void reaction_to_call(struct thread *self, const struct api_row *call);
 void reaction_after_fork(void);
 
 #endif

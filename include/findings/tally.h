@@ -15,17 +15,18 @@
 
 enum tally_kind {
     TALLY_USES_OPENCL = 'O',
-    TALLY_RESOLVING = 'B', /* a finding is certain, and its lines are being looked up */
+    TALLY_ENQUEUES = 'C',
+    TALLY_RESOLVING = 'B', /* it is a finding if the process ends before the next E */
     TALLY_RESOLVED = 'E',
     TALLY_FINDING = 'F',
     TALLY_REPEATS = 'R', /* the number of times that it came again */
     TALLY_SUPPRESSED = 'S',
 };
 
-/* Call these unlocked. This one returns whether a launcher got the record. */
+/* Call these unlocked. They return whether a launcher got the record. */
 bool tally_add(enum tally_kind kind, uint64_t fingerprint, uint64_t number);
 
 /* The message has been ended. */
-void tally_add_finding(const char *id, uint64_t fingerprint, const struct message *message);
+bool tally_add_finding(const char *id, uint64_t fingerprint, const struct message *message);
 
 #endif

@@ -8,7 +8,11 @@
 enum { HANGS_NOTES, FINDINGS_NOTES };
 
 /* Their bits in thread_detours. */
-enum { DETOUR_WATCH_DOZES = DETOUR_OBSERVER, DETOUR_FINDINGS = DETOUR_OBSERVER << 1 };
+enum {
+    DETOUR_WATCH_DOZES = DETOUR_OBSERVER,
+    DETOUR_FINDINGS = DETOUR_OBSERVER << 1,
+    DETOUR_FIRST_COMMAND = DETOUR_OBSERVER << 2,
+};
 
 static inline bool findings_are_sought(void)
 {

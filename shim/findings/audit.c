@@ -1,41 +1,52 @@
 /* Keeps the ledgers in step with the program's queues and enqueues. */
 #include "findings/auditors.h"
+#include "findings/standstill.h"
+#include "kernels/kernels.h"
 #include "os/lock.h"
+#include "os/memory.h"
+#include "sites/names.h"
+
+struct creation {
+    struct job job;
+    struct queue *queue;
+};
+
+/* This runs on the creating thread, before the program has the handle. */
+static void locate_creation(struct job *job)
+{
+    call_site site = site_capture_stack(PEEK(thread_self->caller));
+    lock();
+    ledger_of(((struct creation *)job)->queue)->created_at = site;
+    unlock();
+    deallocate(job);
+}
+
+void audit_queue_created(struct queue *queue)
+{
+    ledger_open(queue);
+    struct creation *creation = allocate(sizeof *creation);
+    if (creation) {
+        *creation = (struct creation){{.run = locate_creation}, queue};
+        lock_defer(&creation->job);
+    }
+}
 
 void audit_flush(struct queue *queue)
 {
+    reaction_to_queue(queue);
     ledger_flush(queue, queue->count.enqueued);
     waits_notice_flush();
-    held_notice_flush();
+    delayed_notice_flush();
 }
 
-void audit_convict(struct charge *charges)
+void audit_report(struct candidate *candidates)
 {
-    if (!charges)
+    if (!candidates)
         return;
-    charges_convict(charges);
+    candidates_report(candidates);
+    standstill_forget();
     waits_notice_flush();
-    held_notice_flush();
-}
-
-/* For a command that no call of the program's is seen to wait for. */
-static void report_alone(struct need *need, enum finding_kind kind)
-{
-    struct charge *charge =
-        ledger_is_flushed(need) ? NULL : charge_new(need, &need->command, need->queue->id, kind);
-    if (charge)
-        finding_add(&charge->finding);
-    charges_drop(charge);
-    need->queue = NULL;
-}
-
-/* The program goes on without having flushed or waited for a result that only the timer brought. */
-static void note_timer(struct queue *queue)
-{
-    struct need *result = &ledger_of(queue)->last_result;
-    if (result->queue && result->pos <= queue->guess.demanded &&
-        result->pos > ledger_of(queue)->revealed)
-        report_alone(result, FLUSHED_BY_TIMER);
+    delayed_notice_flush();
 }
 
 void audit_release(struct queue *queue, bool last)
@@ -43,48 +54,67 @@ void audit_release(struct queue *queue, bool last)
     if (last) {
         queries_judge_answer(queue);
         callbacks_judge(queue, false);
-        note_timer(queue);
+        leftovers_at_release(queue);
     }
     audit_flush(queue);
 }
 
-void audit_inputs(struct debt **inputs, struct queue *queue, cl_uint count, const cl_event *handles)
+static void add_inputs(struct thread *self, struct queue *queue, cl_uint count,
+                       const cl_event *handles)
 {
+    struct ledger *ledger = ledger_of(queue);
     for (cl_uint i = 0; handles && i < count && handles[i]; i++) {
-        const struct event *event = event_lookup(handles[i]);
+        const struct event *event = event_find(self, handles[i]);
         const struct queue *producer = event ? event->need.queue : NULL;
-        if (!event || (producer == queue && !(queue->out_of_order && ledger_of(queue)->debts)))
+        if (!event || (producer == queue && !(queue->out_of_order && ledger->dependencies)))
             continue;
-        ledger_of(queue)->behind_user_event |= !producer || ledger_of(producer)->behind_user_event;
-        debts_add(inputs, &event->need, queue->id);
+        ledger->behind_user_event |= !producer || ledger_of(producer)->behind_user_event;
+        struct work work = event_work(event);
+        dependencies_add(&audit_of(self)->inputs, &work, queue->id);
     }
 }
 
-void audit_enqueued(const struct need *need, struct debt *inputs, bool has_wait_list)
+void audit_enqueuing(struct thread *self, struct queue *queue, const struct enqueue *enqueue)
 {
-    struct queue *queue = need->queue;
-    struct ledger *ledger = ledger_of(queue);
-    enum call_kind kind = need->command.call->kind;
-    if (ledger->answer.need.queue)
-        queries_judge_answer(queue);
-    if (ledger->last_result.queue && ledger->last_result.command.call->kind != KIND_LAUNCH)
-        note_timer(queue);
-    if (options.delay_ms && (kind == KIND_LAUNCH || kind == KIND_READS || kind == KIND_MAPS))
-        ledger->last_result = *need;
-    if (kind == KIND_SIGNAL)
-        ledger->last_signal = *need;
-
-    bool in_order = !PEEK(queue->out_of_order);
-    if (!in_order && !has_wait_list && ledger->debts &&
-        (kind == KIND_MARKER || kind == KIND_BARRIER))
-        debts_add(&inputs, &(struct need){.queue = queue, .pos = need->pos - 1}, queue->id);
-    if (inputs)
-        ledger_borrow(queue, inputs, need->pos, in_order || kind == KIND_BARRIER);
+    add_inputs(self, queue, enqueue->wait_count, enqueue->wait_list);
+    if (enqueue->call == API_clEnqueueWaitSemaphoresKHR)
+        add_inputs(self, queue, enqueue->objects.count, (const cl_event *)enqueue->objects.handles);
 }
 
-void audit_refused(struct debt *inputs)
+static const char *name_kernel(struct thread *self, const struct need *need, const cl_event *handle)
 {
-    debts_free(inputs);
+    struct kernel_info info;
+    kernels_describe(need->command.kernel, &info);
+    const char *name = name_keep(info.name);
+    const struct event *event = handle ? event_find(self, *handle) : NULL;
+    if (event && event->need.queue == need->queue && event->need.pos == need->pos)
+        event_audit(event)->kernel = name;
+    return name;
+}
+
+void audit_enqueued(struct thread *self, const struct need *need, const struct enqueue *enqueue)
+{
+    struct dependency *inputs = audit_take_inputs(self);
+    if (!need) {
+        dependencies_free(inputs);
+        return;
+    }
+    struct queue *queue = need->queue;
+    struct ledger *ledger = ledger_of(queue);
+    if (ledger->answer.work.need.queue)
+        queries_judge_answer(queue);
+    reaction_to_queue(queue);
+    const char *kernel = enqueue->kernel ? name_kernel(self, need, *enqueue->event) : NULL;
+    leftovers_add(&(struct work){*need, kernel});
+
+    enum call_kind kind = enqueue->kind;
+    bool in_order = !PEEK(queue->out_of_order);
+    if (!in_order && !enqueue->wait_count && ledger->dependencies &&
+        (kind == KIND_MARKER || kind == KIND_BARRIER))
+        dependencies_add(&inputs, &(struct work){.need = {.queue = queue, .pos = need->pos - 1}},
+                         queue->id);
+    if (inputs)
+        ledger_depend(queue, inputs, need->pos, in_order || kind == KIND_BARRIER);
 }
 
 void audit_call(struct thread *self, const struct api_row *call)
@@ -92,18 +122,24 @@ void audit_call(struct thread *self, const struct api_row *call)
     enum call_kind kind = call ? call->kind : KIND_OTHER;
     if (kind == KIND_QUERY || self == &thread_nobody)
         return;
-    if (audit_of(self)->suspicion && kind != KIND_EVENT_WAIT && kind != KIND_FINISH &&
+    if (audit_of(self)->early_times && kind != KIND_EVENT_WAIT && kind != KIND_FINISH &&
         call != &api_rows[API_clFlush]) {
         lock();
-        queries_judge_suspicion(self);
+        queries_judge_times(self);
         unlock();
     }
-    reaction_notice_call(self);
-    if (PEEK(charges_printing)) {
+    reaction_to_call(self, call);
+    if (PEEK(candidates_printing)) {
         lock();
         await_printing_relocking();
         unlock();
     }
+}
+
+void audit_exit_begins(void)
+{
+    reaction_to_exit();
+    leftovers_before_exit();
 }
 
 void audit_exit_relocking(void)
@@ -111,10 +147,7 @@ void audit_exit_relocking(void)
     for (struct queue *queue = NULL; (queue = queue_next(queue));)
         queries_judge_answer(queue);
     callbacks_judge(NULL, false);
-    for (struct queue *queue = NULL; (queue = queue_next(queue));) {
-        report_alone(&ledger_of(queue)->last_signal, UNFLUSHED_SEMAPHORE);
-        note_timer(queue);
-    }
+    leftovers_at_exit();
     await_printing_relocking();
 }
 
@@ -123,12 +156,13 @@ void audit_after_fork(void)
 {
     for (struct queue *queue = NULL; (queue = queue_next(queue));) {
         ledger_flush(queue, queue->count.enqueued);
-        ledger_of(queue)->held = 0;
+        ledger_of(queue)->delayed = 0;
     }
-    audit_of(thread_self)->suspicion = NULL;
-    callbacks_forget_suspects();
-    charges_after_fork();
+    audit_of(thread_self)->early_times = NULL;
+    callbacks_forget_fired();
+    candidates_after_fork();
     waits_after_fork();
-    held_after_fork();
+    delayed_after_fork();
     reaction_after_fork();
+    standstill_after_fork();
 }

@@ -1,55 +1,55 @@
-/* Judges callbacks on commands that the program has not flushed. Check mode holds them back; the
+/* Judges callbacks on commands that the program has not flushed. Check mode delays them; the
  * other modes note those that fire, and see whether the program ever flushes. */
 #include "findings/auditors.h"
 #include "os/memory.h"
 
-#define MAX_SUSPECTS 256
+#define MAX_FIRED 256
 
-static struct suspect {
-    struct need need;
+static struct fired {
+    struct work work;
     call_site site;
     bool set_user_event;
-    struct suspect *prev, *next;
-} * suspects;
+    struct fired *prev, *next;
+} * all_fired;
 
-static unsigned suspect_count;
+static unsigned fired_count;
 
-static void dismiss(struct suspect *suspect)
+static void forget(struct fired *fired)
 {
-    DL_DELETE(suspects, suspect);
-    suspect_count--;
-    deallocate(suspect);
+    DL_DELETE(all_fired, fired);
+    fired_count--;
+    deallocate(fired);
 }
 
-static void add_suspect(const struct callback *callback)
+static void add_fired(const struct callback *callback)
 {
-    while (suspects && !ledger_owes(&suspects->need))
-        dismiss(suspects);
-    struct suspect *suspect = suspect_count < MAX_SUSPECTS ? allocate(sizeof *suspect) : NULL;
-    if (suspect) {
-        *suspect = (struct suspect){.need = callback->need, .site = callback->site};
-        DL_APPEND(suspects, suspect);
-        suspect_count++;
+    while (all_fired && !ledger_owes(&all_fired->work.need))
+        forget(all_fired);
+    struct fired *fired = fired_count < MAX_FIRED ? allocate(sizeof *fired) : NULL;
+    if (fired) {
+        *fired = (struct fired){.work = callback_work(callback), .site = callback->site};
+        DL_APPEND(all_fired, fired);
+        fired_count++;
     }
 }
 
 void callbacks_judge(const struct queue *queue, bool setters_only)
 {
-    struct suspect *suspect, *next;
-    DL_FOREACH_SAFE (suspects, suspect, next) {
-        if ((!queue || suspect->need.queue == queue) &&
-            (!setters_only || suspect->set_user_event)) {
-            struct command call = {&api_rows[API_clSetEventCallback], suspect->site, NULL};
-            audit_convict(ledger_charge(&suspect->need, &call, UNFLUSHED_CALLBACK));
-            dismiss(suspect);
+    struct fired *fired, *next;
+    DL_FOREACH_SAFE (all_fired, fired, next) {
+        if ((!queue || fired->work.need.queue == queue) &&
+            (!setters_only || fired->set_user_event)) {
+            struct command call = {&api_rows[API_clSetEventCallback], fired->site, NULL};
+            audit_report(ledger_candidates(&fired->work, &call, UNFLUSHED_CALLBACK));
+            forget(fired);
         }
     }
 }
 
-void callbacks_forget_suspects(void)
+void callbacks_forget_fired(void)
 {
-    while (suspects)
-        dismiss(suspects);
+    while (all_fired)
+        forget(all_fired);
 }
 
 void audit_callback_set(struct callback *callback, cl_event handle)
@@ -58,24 +58,25 @@ void audit_callback_set(struct callback *callback, cl_event handle)
     struct event *event = event_lookup(handle);
     if (!event || !ledger_owes(&event->need))
         return;
-    asking_of(event)->has_callback = true;
+    event_audit(event)->has_callback = true;
+    callback_audit(callback)->kernel = event_audit(event)->kernel;
     if (audit_is_strict())
-        held_prepare(callback, handle);
+        delayed_prepare(callback, handle);
 }
 
 bool audit_callback_due(struct callback *callback, cl_int status, callback_delivery *deliver)
 {
     if (audit_is_strict())
-        return delay_of(callback)->held && held_take(callback, status, deliver);
+        return callback_audit(callback)->delayed && delayed_take(callback, status, deliver);
     if (ledger_owes(&callback->need))
-        add_suspect(callback);
+        add_fired(callback);
     return false;
 }
 
 void audit_callback_done(struct callback *callback)
 {
-    if (delay_of(callback)->held)
-        held_finish(callback);
+    if (callback_audit(callback)->delayed)
+        delayed_finish(callback);
 }
 
 void audit_user_event_set(struct thread *self)
@@ -83,9 +84,7 @@ void audit_user_event_set(struct thread *self)
     const struct callback *callback = callback_calling(self);
     if (!callback)
         return;
-    if (held_is_late(callback))
-        reaction_to_user_event();
-    for (struct suspect *suspect = suspects; suspect; suspect = suspect->next)
-        suspect->set_user_event |=
-            suspect->need.queue == callback->need.queue && suspect->need.pos == callback->need.pos;
+    for (struct fired *fired = all_fired; fired; fired = fired->next)
+        fired->set_user_event |= fired->work.need.queue == callback->need.queue &&
+                                 fired->work.need.pos == callback->need.pos;
 }

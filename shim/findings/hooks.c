@@ -3,16 +3,31 @@
 
 #include "findings/audit.h"
 #include "findings/finding.h"
-#include "findings/ledger.h"
+#include "findings/report.h"
+#include "findings/tally.h"
 #include "flush/counts.h"
 
 static pid_t process; /* the one whose findings are counted */
+static atomic_bool has_enqueued;
 
 static void first_call(bool forked)
 {
+    KEEP_ERRNO;
+    NO_CANCELLATION;
     if (!forked && options.mode != MODE_OFF)
         site_start(findings_are_sought() || options.mode == MODE_SERIAL);
-    finding_start();
+    if (findings_are_sought())
+        resolve_prepare();
+    tally_add(TALLY_USES_OPENCL, 0, 0);
+}
+
+/* A launcher that waits must learn of the first command. Calls take a detour only until then. */
+static void queue_created(struct queue *queue)
+{
+    if (options.tally && !has_enqueued)
+        thread_detours |= DETOUR_FIRST_COMMAND;
+    if (findings_are_sought())
+        audit_queue_created(queue);
 }
 
 static void forked(void)
@@ -24,6 +39,11 @@ static void forked(void)
 
 static void call_begins(struct thread *self, const struct api_row *call)
 {
+    if (PEEK(thread_detours) & DETOUR_FIRST_COMMAND && call && call->kind >= KIND_COMMAND) {
+        has_enqueued = true;
+        tally_add(TALLY_ENQUEUES, 0, 0);
+        thread_detours &= ~(unsigned)DETOUR_FIRST_COMMAND;
+    }
     if (options.mode == MODE_CHECK)
         audit_call(self, call);
 }
@@ -36,49 +56,6 @@ static void thread_ends(struct thread *self)
 static void locate(call_site *site)
 {
     *site = site_capture_stack(*site);
-}
-
-static struct debt *take_inputs(struct thread *self)
-{
-    struct debt *inputs = audit_of(self)->inputs;
-    audit_of(self)->inputs = NULL;
-    return inputs;
-}
-
-static void enqueuing(struct thread *self, struct queue *queue, const struct enqueue *enqueue)
-{
-    struct debt **inputs = &audit_of(self)->inputs;
-    audit_inputs(inputs, queue, enqueue->wait_count, enqueue->wait_list);
-    if (enqueue->call == API_clEnqueueWaitSemaphoresKHR)
-        audit_inputs(inputs, queue, enqueue->objects.count,
-                     (const cl_event *)enqueue->objects.handles);
-}
-
-static void enqueued(struct thread *self, const struct need *need, const struct enqueue *enqueue)
-{
-    if (need)
-        audit_enqueued(need, take_inputs(self), enqueue->wait_count);
-    else
-        audit_refused(take_inputs(self));
-}
-
-static void queue_wait_begins(struct thread *self, struct queue *queue, const struct command *call,
-                              bool adds_command)
-{
-    audit_of(self)->claim = audit_queue_wait(queue, call, adds_command, take_inputs(self));
-}
-
-static void event_wait_begins(struct thread *self, cl_uint count, const cl_event *events,
-                              const struct command *call)
-{
-    audit_of(self)->claim = audit_event_wait(count, events, call);
-}
-
-static void wait_ends(struct thread *self, bool refused)
-{
-    struct claim *claim = audit_of(self)->claim;
-    audit_of(self)->claim = NULL;
-    judge_wait_relocking(claim, refused);
 }
 
 static void answering(struct event *event, const struct command *call, cl_int *status)
@@ -102,11 +79,22 @@ static void callback_due(struct callback *callback, cl_int status, bool *delayed
     unlock();
 }
 
+static void callback_begins(struct callback *callback)
+{
+    if (callback->function || !options.delay_ms)
+        return;
+    lock();
+    audit_destructor_runs();
+    unlock();
+}
+
 void findings_start(void)
 {
     process = getpid();
     if (!findings_are_sought()) {
-        observer_add(&(struct observer){.first_call = first_call});
+        observer_add(&(struct observer){.first_call = first_call,
+                                        .call_begins = options.tally ? call_begins : NULL,
+                                        .queue_created = queue_created});
         return;
     }
     observer_add(&(struct observer){
@@ -117,21 +105,22 @@ void findings_start(void)
         .thread_ends = thread_ends,
         .locate = locate,
         .locate_rare = locate,
-        .queue_created = ledger_open,
+        .queue_created = queue_created,
         .queue_flushed = audit_flush,
         .queue_released = audit_release,
-        .enqueuing = enqueuing,
-        .enqueued = enqueued,
-        .queue_wait_begins = queue_wait_begins,
+        .enqueuing = audit_enqueuing,
+        .enqueued = audit_enqueued,
+        .queue_wait_begins = audit_queue_wait,
         .queue_wait_ends = audit_queue_wait_end,
-        .event_wait_begins = event_wait_begins,
-        .wait_ends = wait_ends,
+        .event_wait_begins = audit_event_wait,
+        .wait_ends = audit_wait_end_relocking,
         .answering = answering,
         .queried = queried,
         .event_released = audit_event_released,
         .user_event_setting = audit_user_event_set,
         .callback_set = audit_callback_set,
         .callback_due = callback_due,
+        .callback_begins = callback_begins,
         .callback_ends = audit_callback_done,
     });
     thread_detours |= DETOUR_FINDINGS;
@@ -143,6 +132,10 @@ void findings_start(void)
  */
 void findings_exit(bool saw_opencl, bool records_are_whole)
 {
+    if (records_are_whole && findings_are_sought() && lock_or_give_up()) {
+        audit_exit_begins();
+        unlock();
+    }
     if (records_are_whole && !PEEK(thread_self->call))
         thread_ends(thread_self);
     else if (!saw_opencl && options.log >= LOG_INFO && options.launched == getpid())
@@ -151,8 +144,8 @@ void findings_exit(bool saw_opencl, bool records_are_whole)
 
 void findings_unload(bool records_are_whole)
 {
-    if (process !=
-        getpid()) /* a child that has lost the records, whose findings are its parent's */
+    /* A child that has lost the records has only its parent's findings. */
+    if (process != getpid())
         finding_count = 0;
     if (records_are_whole && findings_are_sought() && lock_or_give_up()) {
         audit_exit_relocking();

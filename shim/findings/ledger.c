@@ -2,28 +2,28 @@
 
 #include "os/memory.h"
 
-/* A queue that is never waited on forgets its oldest debts beyond this number. */
-#define MAX_DEBTS 4096
+/* A queue that is never waited on forgets its oldest dependencies beyond this number. */
+#define MAX_DEPENDENCIES 4096
 
-/* The debts that have been reached, in a list that grows as it is read. */
+/* The dependencies that have been reached, in a list that grows as it is read. */
 struct walk {
     uint64_t id;
-    struct debt *first, **end;
+    struct dependency *first, **end;
 };
 
-void debts_free(struct debt *debts)
+void dependencies_free(struct dependency *list)
 {
-    struct debt *debt, *next;
-    DL_FOREACH_SAFE (debts, debt, next)
-        deallocate(debt);
+    struct dependency *each, *next;
+    DL_FOREACH_SAFE (list, each, next)
+        deallocate(each);
 }
 
 void ledger_open(struct queue *queue)
 {
     struct ledger *ledger = ledger_of(queue);
-    debts_free(ledger->debts);
+    dependencies_free(ledger->dependencies);
     position pos = queue->count.enqueued;
-    *ledger = (struct ledger){.flushed = pos, .created = pos, .held = ledger->held};
+    *ledger = (struct ledger){.flushed = pos, .created = pos, .delayed = ledger->delayed};
 }
 
 void ledger_flush(struct queue *queue, position pos)
@@ -58,140 +58,140 @@ bool ledger_is_flushed(const struct need *need)
 
 static bool is_plainly_clear(const struct need *need)
 {
-    const struct debt *oldest = need->queue ? ledger_of(need->queue)->debts : NULL;
+    const struct dependency *oldest = need->queue ? ledger_of(need->queue)->dependencies : NULL;
     return ledger_is_flushed(need) && (!oldest || oldest->from > need->pos || !need_is_exact(need));
 }
 
-void debts_add(struct debt **debts, const struct need *need, unsigned waiter)
+void dependencies_add(struct dependency **list, const struct work *work, unsigned waiter)
 {
-    struct debt *debt = is_plainly_clear(need) ? NULL : allocate(sizeof *debt);
-    if (debt) {
-        *debt = (struct debt){.need = *need, .waiter = waiter};
-        DL_APPEND(*debts, debt);
+    struct dependency *each = is_plainly_clear(&work->need) ? NULL : allocate(sizeof *each);
+    if (each) {
+        *each = (struct dependency){.work = *work, .waiter = waiter};
+        DL_APPEND(*list, each);
     }
 }
 
-static void cancel(struct ledger *ledger, struct debt *debt)
+static void forget(struct ledger *ledger, struct dependency *each)
 {
-    DL_DELETE(ledger->debts, debt);
-    ledger->debt_count--;
-    deallocate(debt);
+    DL_DELETE(ledger->dependencies, each);
+    ledger->dependency_count--;
+    deallocate(each);
 }
 
-void ledger_borrow(struct queue *queue, struct debt *debts, position from, bool binds_later)
+void ledger_depend(struct queue *queue, struct dependency *list, position from, bool binds_later)
 {
     struct ledger *ledger = ledger_of(queue);
-    while (ledger->debts &&
-           (ledger->debt_count >= MAX_DEBTS || is_plainly_clear(&ledger->debts->need)))
-        cancel(ledger, ledger->debts);
-    struct debt *debt;
-    DL_FOREACH (debts, debt) {
-        debt->from = from;
-        debt->binds_later = binds_later;
-        debt->debtor = ledger;
-        ledger->debt_count++;
+    while (ledger->dependencies && (ledger->dependency_count >= MAX_DEPENDENCIES ||
+                                    is_plainly_clear(&ledger->dependencies->work.need)))
+        forget(ledger, ledger->dependencies);
+    struct dependency *each;
+    DL_FOREACH (list, each) {
+        each->from = from;
+        each->binds_later = binds_later;
+        each->owner = ledger;
+        ledger->dependency_count++;
     }
-    DL_CONCAT(ledger->debts, debts);
+    DL_CONCAT(ledger->dependencies, list);
 }
 
-static void reach(struct walk *walk, struct debt *debt, unsigned waiter)
+static void reach(struct walk *walk, struct dependency *each, unsigned waiter)
 {
-    if (debt->walk == walk->id)
+    if (each->walk == walk->id)
         return;
-    debt->walk = walk->id;
-    debt->waiter = waiter;
-    debt->walk_next = NULL;
-    *walk->end = debt;
-    walk->end = &debt->walk_next;
+    each->walk = walk->id;
+    each->waiter = waiter;
+    each->walk_next = NULL;
+    *walk->end = each;
+    walk->end = &each->walk_next;
 }
 
 /* On an out-of-order queue a command stands behind its own wait list and the barriers alone. */
-static void reach_behind(struct walk *walk, const struct debt *from)
+static void reach_behind(struct walk *walk, const struct dependency *from)
 {
-    const struct need *need = &from->need;
+    const struct need *need = &from->work.need;
     struct ledger *ledger = ledger_of(need->queue);
     if (!need_is_exact(need))
         return;
     if (ledger->walk != walk->id) {
         ledger->walk = walk->id;
-        ledger->cursor = ledger->debts;
+        ledger->cursor = ledger->dependencies;
     }
     bool behind_all = !need->queue->out_of_order || !need->command.call;
-    for (struct debt *debt = ledger->cursor; debt && debt->from <= need->pos; debt = debt->next) {
-        if (behind_all || debt->binds_later || debt->from == need->pos)
-            reach(walk, debt, from->waiter);
+    for (struct dependency *each = ledger->cursor; each && each->from <= need->pos;
+         each = each->next) {
+        if (behind_all || each->binds_later || each->from == need->pos)
+            reach(walk, each, from->waiter);
         if (behind_all)
-            ledger->cursor = debt->next;
+            ledger->cursor = each->next;
     }
 }
 
-static void walk_begin(struct walk *walk, struct debt *debts)
+static void walk_begin(struct walk *walk, struct dependency *list)
 {
     static uint64_t walks;
     *walk = (struct walk){++walks, NULL, &walk->first};
-    for (; debts; debts = debts->next)
-        reach(walk, debts, debts->waiter);
+    for (; list; list = list->next)
+        reach(walk, list, list->waiter);
 }
 
-const struct need *debts_owe(struct debt *debts)
+bool dependencies_owe(struct dependency *list)
 {
     struct walk walk;
-    walk_begin(&walk, debts);
-    for (struct debt *debt = walk.first; debt; debt = debt->walk_next) {
-        if (!ledger_is_flushed(&debt->need))
-            return &debt->need;
-        reach_behind(&walk, debt);
+    walk_begin(&walk, list);
+    for (struct dependency *each = walk.first; each; each = each->walk_next) {
+        if (!ledger_is_flushed(&each->work.need))
+            return true;
+        reach_behind(&walk, each);
     }
-    /* These are all paid, so no later walk need pass them again. */
-    for (struct debt *debt = walk.first, *next; debt; debt = next) {
-        next = debt->walk_next;
-        if (debt->debtor)
-            cancel(debt->debtor, debt);
+    /* These are all flushed, so no later walk need pass them again. */
+    for (struct dependency *each = walk.first, *next; each; each = next) {
+        next = each->walk_next;
+        if (each->owner)
+            forget(each->owner, each);
     }
-    return NULL;
+    return false;
 }
 
-const struct need *ledger_owes(const struct need *need)
+bool ledger_owes(const struct need *need)
 {
-    if (!ledger_is_flushed(need))
-        return need;
-    static struct debt asked; /* so that the result never points into this frame */
-    asked = (struct debt){.need = *need};
-    return is_plainly_clear(need) ? NULL : debts_owe(&asked);
+    return !ledger_is_flushed(need) ||
+           (!is_plainly_clear(need) && dependencies_owe(&(struct dependency){.work.need = *need}));
 }
 
-struct charge *debts_charge(struct debt *debts, const struct command *call, enum finding_kind kind)
+struct candidate *dependencies_candidates(struct dependency *list, const struct command *call,
+                                          enum finding_kind kind)
 {
     struct walk walk;
-    walk_begin(&walk, debts);
+    walk_begin(&walk, list);
 
-    /* A flush after a queue's latest command would pay for its earlier ones too. */
-    for (struct debt *debt = walk.first; debt; debt = debt->walk_next) {
-        struct ledger *producer = ledger_of(debt->need.queue);
-        if (debt->need.command.call &&
-            (!producer->latest || producer->latest->need.pos < debt->need.pos))
-            producer->latest = debt;
-        reach_behind(&walk, debt);
+    /* A flush after a queue's latest command would serve for its earlier ones too. */
+    for (struct dependency *each = walk.first; each; each = each->walk_next) {
+        struct ledger *producer = ledger_of(each->work.need.queue);
+        if (each->work.need.command.call &&
+            (!producer->latest || producer->latest->work.need.pos < each->work.need.pos))
+            producer->latest = each;
+        reach_behind(&walk, each);
     }
 
-    struct charge *charges = NULL, **end = &charges;
-    for (struct debt *debt = walk.first; debt; debt = debt->walk_next) {
-        struct ledger *producer = ledger_of(debt->need.queue);
-        if (producer->latest != debt)
+    struct candidate *candidates = NULL, **end = &candidates;
+    for (struct dependency *each = walk.first; each; each = each->walk_next) {
+        struct ledger *producer = ledger_of(each->work.need.queue);
+        if (producer->latest != each)
             continue;
         producer->latest = NULL;
-        if (!ledger_is_flushed(&debt->need) &&
-            (*end = charge_new(&debt->need, call, debt->waiter,
-                               debt->debtor ? UNFLUSHED_DEPENDENCY : kind)))
+        if (!ledger_is_flushed(&each->work.need) &&
+            (*end = candidate_new(&each->work, call, each->waiter,
+                                  each->owner ? UNFLUSHED_DEPENDENCY : kind)))
             end = &(*end)->next;
     }
-    return charges;
+    return candidates;
 }
 
-struct charge *ledger_charge(const struct need *need, const struct command *call,
-                             enum finding_kind kind)
+struct candidate *ledger_candidates(const struct work *work, const struct command *call,
+                                    enum finding_kind kind)
 {
-    if (!ledger_owes(need))
+    if (!ledger_owes(&work->need))
         return NULL;
-    return debts_charge(&(struct debt){.need = *need, .waiter = need->queue->id}, call, kind);
+    struct dependency asked = {.work = *work, .waiter = work->need.queue->id};
+    return dependencies_candidates(&asked, call, kind);
 }

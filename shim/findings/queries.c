@@ -1,28 +1,28 @@
 /* Judges queries on commands that the program has not flushed. */
 #include "findings/auditors.h"
+#include "findings/grace.h"
 
 #define MIN_QUESTIONS 4 /* fewer are a glance now and then, not a loop */
 
-static const struct need *owed_by(const struct event *event)
+static bool is_owed(const struct event *event)
 {
     const struct need *need = &event->need;
-    bool exempt = !need->queue || need->pos <= ledger_of(need->queue)->revealed;
-    return exempt ? NULL : ledger_owes(need);
+    return need->queue && need->pos > ledger_of(need->queue)->revealed && ledger_owes(need);
 }
 
-static void convict(const struct need *need, const struct command *call, bool fresh_markers)
+static struct candidate *candidates_of(struct work work, const struct command *call, bool fresh)
 {
-    struct charge *charges = ledger_charge(need, call, UNFLUSHED_POLL);
-    if (charges)
-        charges->finding.fresh_markers = fresh_markers && charges->finding.kind == UNFLUSHED_POLL;
-    audit_convict(charges);
+    struct candidate *candidates = ledger_candidates(&work, call, UNFLUSHED_POLL);
+    if (candidates)
+        candidates->finding.fresh_markers = fresh && candidates->finding.kind == UNFLUSHED_POLL;
+    return candidates;
 }
 
 /* Counts the markers that are asked about once each. Returns whether this is one. */
 static bool count_fresh_marker(const struct event *event)
 {
     struct ledger *ledger = ledger_of(event->need.queue);
-    if (event->need.command.call->kind != KIND_MARKER || asking_of(event)->questions) {
+    if (event->need.command.call->kind != KIND_MARKER || event_audit(event)->questions) {
         ledger->fresh_markers = 0;
         return false;
     }
@@ -36,20 +36,20 @@ static bool withholds(struct event *event, const struct command *call)
 {
     const struct ledger *ledger = ledger_of(event->need.queue);
     bool fresh = count_fresh_marker(event) && ledger->fresh_markers > 1;
+    struct event_audit *audit = event_audit(event);
     uint64_t now = now_ms();
-    if (!asking_of(event)->questions)
-        asking_of(event)->asked_ms = now;
-    if (asking_of(event)->questions < MIN_QUESTIONS)
-        asking_of(event)->questions++;
+    if (!audit->questions)
+        audit->asked_ms = (uint32_t)now;
+    if (audit->questions < MIN_QUESTIONS)
+        audit->questions++;
 
-    struct sites sites = {event->need.command.site, call->site};
-    unsigned questions = fresh ? ledger->fresh_markers : asking_of(event)->questions;
-    uint64_t since = fresh ? ledger->fresh_since_ms : asking_of(event)->asked_ms;
-    if (!grace_was_guilty(sites) && (questions < MIN_QUESTIONS || now - since < grace_ms(sites)))
-        return true;
-    grace_pay(sites, true);
-    convict(&event->need, call, fresh);
-    return false;
+    bool loops = (fresh ? ledger->fresh_markers : audit->questions) >= MIN_QUESTIONS;
+    uint64_t since = fresh ? ledger->fresh_since_ms : now - ((uint32_t)now - audit->asked_ms);
+    struct candidate *candidates = candidates_of(event_work(event), call, fresh);
+    bool is_over = loops ? !grace_left_ms(candidates, since) : grace_is_needless(candidates, 0);
+    (is_over ? audit_report : candidates_drop)(candidates);
+    audit_of(thread_self)->stalled_until_ms = loops && !is_over ? now + grace_ms() / 2 + 1 : 0;
+    return !is_over;
 }
 
 /* With the true answers, a loop shows by asking again from the same place. But it ends at its first
@@ -57,23 +57,23 @@ static bool withholds(struct event *event, const struct command *call)
 static void judge_by_calls(struct event *event, const struct command *call, bool ended)
 {
     struct ledger *ledger = ledger_of(event->need.queue);
-    if (asking_of(event)->has_callback) /* which may query the event as it likes */
+    if (event_audit(event)->has_callback) /* which may query the event as it likes */
         return;
     bool fresh = count_fresh_marker(event) && ledger->fresh_markers >= MIN_QUESTIONS;
-    if (asking_of(event)->asked_at != call->site)
-        asking_of(event)->questions = 0;
-    asking_of(event)->asked_at = call->site;
-    if (fresh || asking_of(event)->questions >= (ended ? 1 : 2 * MIN_QUESTIONS))
-        convict(&event->need, call, fresh);
+    if (event_audit(event)->asked_at != call->site)
+        event_audit(event)->questions = 0;
+    event_audit(event)->asked_at = call->site;
+    if (fresh || event_audit(event)->questions >= (ended ? 1 : 2 * MIN_QUESTIONS))
+        audit_report(candidates_of(event_work(event), call, fresh));
     else if (ended)
-        ledger->answer = (struct answer){event->need, *call};
+        ledger->answer = (struct answer){event_work(event), *call};
     else
-        asking_of(event)->questions++;
+        event_audit(event)->questions++;
 }
 
 bool audit_status(struct event *event, const struct command *call, bool ended)
 {
-    if (!owed_by(event))
+    if (!is_owed(event))
         return false;
     if (audit_is_strict())
         return withholds(event, call);
@@ -86,45 +86,45 @@ bool audit_status(struct event *event, const struct command *call, bool ended)
 void audit_times_relocking(struct thread *self, struct event *event, const struct command *call,
                            bool ended)
 {
-    if (!owed_by(event))
+    if (!is_owed(event))
         return;
     if (!audit_is_strict()) {
         judge_by_calls(event, call, ended);
     } else if (!ended) {
         withholds(event, call);
-    } else if (!audit_of(self)->suspicion) {
-        bool loops = asking_of(event)->questions && asking_of(event)->asked_at == call->site;
-        struct need need = event->need;
-        struct charge *charges = await_payment_relocking(&need, call, UNFLUSHED_POLL);
+    } else if (!audit_of(self)->early_times) {
+        bool loops = event_audit(event)->questions && event_audit(event)->asked_at == call->site;
+        struct work work = event_work(event);
+        struct candidate *candidates = await_flush_relocking(&work, call);
         if (loops || thread_in_callback(self))
-            audit_convict(charges);
+            audit_report(candidates);
         else
-            audit_of(self)->suspicion = charges;
+            audit_of(self)->early_times = candidates;
         return;
     }
-    asking_of(event)->asked_at = call->site;
+    event_audit(event)->asked_at = call->site;
 }
 
 void queries_judge_answer(struct queue *queue)
 {
     struct answer answer = ledger_of(queue)->answer;
-    ledger_of(queue)->answer.need.queue = NULL;
-    if (answer.need.queue)
-        convict(&answer.need, &answer.query, false);
+    ledger_of(queue)->answer.work.need.queue = NULL;
+    if (answer.work.need.queue)
+        audit_report(candidates_of(answer.work, &answer.query, false));
 }
 
-void queries_judge_suspicion(struct thread *self)
+void queries_judge_times(struct thread *self)
 {
-    for (struct charge *charge; (charge = audit_of(self)->suspicion);) {
-        audit_of(self)->suspicion = charge->next;
-        charge->next = NULL;
-        (ledger_is_flushed(&charge->need) ? charges_drop : audit_convict)(charge);
+    for (struct candidate *candidate; (candidate = audit_of(self)->early_times);) {
+        audit_of(self)->early_times = candidate->next;
+        candidate->next = NULL;
+        (ledger_is_flushed(&candidate->need) ? candidates_drop : audit_report)(candidate);
     }
 }
 
 void audit_event_released(const struct event *event)
 {
     struct queue *queue = event->need.queue;
-    if (queue && ledger_of(queue)->answer.need.pos == event->need.pos)
+    if (queue && ledger_of(queue)->answer.work.need.pos == event->need.pos)
         queries_judge_answer(queue);
 }

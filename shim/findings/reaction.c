@@ -1,231 +1,186 @@
 /* Was the program waiting for a callback that came late, or doing work of its own? If it was
- * waiting, some thread made no OpenCL call for a while before, and goes on as soon as it has come.
+ * waiting, it goes on soon after the callback has come:
  *
- * "As soon as" is measured in the thread's own processor time and sleeps where it can be, so that a
- * busy machine gives the same answer. */
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
+ *   - a thread that had been asleep wakes, or one that had made no call makes one;
+ *   - the program comes back to the queue, or exits;
+ *   - or the callback itself carries the work on. */
 #include "findings/auditors.h"
-#include "model/gate.h"
-#include "os/lock.h"
+#include "findings/grace.h"
+#include "findings/standstill.h"
+#include "findings/tally.h"
 
-/* A blocked thread reacts if it is woken within this time. */
-#define WAKE_MS 50
-
-/* One that spins, or sleeps in a loop, reacts if it makes its next call at once; or later, if it
- * has only finished its present sleep and done little work. */
-#define AT_ONCE_MS 25
-#define SLEEP_MS 250
-#define CPU_NS 25000000
-
-static struct charge *charges;
-static struct sites charged_sites;
+static struct candidate *candidates;
 static atomic_bool expecting;
-static uint64_t delivered_ms; /* 0 while the callback runs */
-static bool unpolled;         /* the blocked threads are still to be looked at */
+static uint64_t delivered_ms, next_look_ms;
 
-static uint64_t cpu_ns(const struct vigil *vigil)
+/* The time to react is counted in looks, so that it stretches on a machine that is busy. */
+static uint64_t looks_left;
+static bool was_blocked;
+
+static uint64_t cpu_ns(const struct activity *activity)
 {
     struct timespec time = {0};
-    clock_gettime(vigil->clock, &time);
+    clock_gettime(activity->clock, &time);
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
-struct scheduling {
-    bool runnable;
-    uint64_t sleeps;
-};
-
-/* Only the library's own thread calls this, and nothing can cancel that. */
-static void read_task_file(const struct thread *thread, const char *name, char *text, size_t size)
+uint64_t reaction_sample_threads(uint64_t now)
 {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/self/task/%d/%s", thread->id, name);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
-    text[length > 0 ? length : 0] = '\0';
-    if (fd >= 0)
-        close(fd);
-}
-
-static struct scheduling scheduling_of(const struct thread *thread)
-{
-    static const char sleeps[] = "\nvoluntary_ctxt_switches:";
-    char text[4096];
-    read_task_file(thread, "status", text, sizeof text);
-    const char *field = strstr(text, sleeps);
-    return (struct scheduling){strstr(text, "\nState:\tR") != NULL,
-                               field ? strtoull(field + strlen(sleeps), NULL, 10) : 0};
-}
-
-static bool is_in_plain_sleep(const struct thread *thread)
-{
-    char text[16], *end;
-    read_task_file(thread, "syscall", text, sizeof text);
-    long number = strtol(text, &end, 10);
-    return end != text && (number == SYS_nanosleep || number == SYS_clock_nanosleep);
-}
-
-static bool waits_at_gate(const struct thread *thread)
-{
-    for (unsigned i = 0; i < thread->wait.count; i++)
-        if (need_is_gated(&thread->wait.needs[i]))
-            return true;
-    return false;
-}
-
-/* How a thread that was sampled has spent the time since. A callback cannot end a plain sleep, or a
- * call into the driver that no user event holds up, so such an end is no reaction. */
-static void classify(struct thread *thread)
-{
-    struct vigil *vigil = &audit_of(thread)->vigil;
-    const struct api_row *call = PEEK(thread->call);
-    bool is_in_driver = call && call->kind != KIND_QUERY && !waits_at_gate(thread);
-    if (vigil->state == VIGIL_NONE || vigil->calls != audit_of(thread)->calls || is_in_driver) {
-        vigil->state = VIGIL_NONE;
-        return;
-    }
-    uint64_t cpu = cpu_ns(vigil);
-    if (cpu != vigil->cpu_ns || scheduling_of(thread).runnable)
-        vigil->state = VIGIL_RUNNING;
-    else
-        vigil->state = is_in_plain_sleep(thread) ? VIGIL_NONE : VIGIL_BLOCKED;
-    vigil->cpu_ns = cpu;
-}
-
-static struct charge *take_charges(void)
-{
-    struct charge *taken = charges;
-    charges = NULL;
-    expecting = false;
-    return taken;
-}
-
-static void convict(void)
-{
-    if (charges)
-        grace_pay(charged_sites, true);
-    audit_convict(take_charges());
-}
-
-void reaction_sample(void)
-{
-    for (struct thread *thread = threads; thread; thread = thread->next) {
-        struct vigil *vigil = &audit_of(thread)->vigil;
-        if (!vigil->has_clock || thread_in_callback(thread))
+    uint64_t last_call_ms = 0;
+    for (const struct thread *thread = threads; thread; thread = thread->next) {
+        struct activity *activity = &audit_of(thread)->activity;
+        if (!activity->has_clock)
             continue;
-        vigil->state = VIGIL_SAMPLED;
-        vigil->calls = audit_of(thread)->calls;
-        vigil->queries = thread->queries;
-        vigil->cpu_ns = cpu_ns(vigil);
+        sample(&activity->calls, PEEK(audit_of(thread)->calls), now);
+        sample(&activity->cpu_ns, cpu_ns(activity), now);
+        if (activity->calls.changed_ms > last_call_ms)
+            last_call_ms = activity->calls.changed_ms;
     }
+    return last_call_ms;
 }
 
-bool reaction_saw_calls(void)
+void reaction_sample_queue(struct queue *queue, uint64_t now)
 {
-    for (const struct thread *thread = threads; thread; thread = thread->next)
-        if (audit_of(thread)->vigil.has_clock && !thread_in_callback(thread) &&
-            audit_of(thread)->vigil.calls != audit_of(thread)->calls)
-            return true;
-    return false;
+    sample(&ledger_of(queue)->enqueued, queue->count.enqueued, now);
 }
 
-/* Callbacks that are delivered one after another are judged together. */
-void reaction_expect(struct charge *more, struct sites sites)
+/* A process that reacts with _exit or a crash can say nothing more, so the launcher is told first.
+ */
+static void tell_pending(UNUSED struct job *job)
 {
-    bool follows = charges && now_ms() - delivered_ms < WAKE_MS;
-    if (!follows)
-        charges_drop(take_charges());
-    LL_CONCAT(more, charges);
-    charges = more;
-    charged_sites = sites;
-    delivered_ms = 0;
-    expecting = charges;
-    for (struct thread *thread = threads; thread && !follows; thread = thread->next)
-        classify(thread);
+    tally_add(TALLY_RESOLVING, 0, 0);
+}
+
+static void tell_settled(UNUSED struct job *job)
+{
+    tally_add(TALLY_RESOLVED, 0, 0);
+}
+
+static void note(struct candidate *candidate)
+{
+    candidate->finding.kind = UNCONFIRMED_CALLBACK;
+    finding_add(&candidate->finding);
+}
+
+static void conclude(bool reacted)
+{
+    static struct job settled = {.run = tell_settled};
+    struct candidate *list = candidates;
+    if (!list)
+        return;
+    candidates = NULL;
+    expecting = false;
+    for (struct candidate *candidate = list; candidate && !reacted; candidate = candidate->next)
+        note(candidate);
+    (reacted ? audit_report : candidates_drop)(list);
+    lock_defer(&settled);
+}
+
+/* One flush after a queue's latest command serves for the earlier ones too. */
+static void keep_latest(struct candidate *candidate)
+{
+    static struct job pending = {.run = tell_pending};
+    if (!candidates)
+        lock_defer(&pending);
+    struct candidate **link = &candidates;
+    while (*link && (*link)->need.queue != candidate->need.queue)
+        link = &(*link)->next;
+    struct candidate *earlier = *link;
+    candidate->next = earlier ? earlier->next : NULL;
+    *link = candidate;
+    if (earlier) {
+        earlier->next = NULL;
+        candidates_drop(earlier);
+    }
+    expecting = true;
+}
+
+void reaction_expect(struct candidate *more, uint64_t waited_ms, bool blocked)
+{
+    uint64_t now = now_ms(), long_ago = now - waited_ms * 7 / 8;
+    for (const struct thread *thread = threads; thread && !candidates; thread = thread->next) {
+        struct activity *activity = &audit_of(thread)->activity;
+        activity->was_quiet = activity->has_clock && activity->calls.changed_ms <= long_ago;
+        activity->was_asleep = activity->was_quiet && activity->cpu_ns.changed_ms <= long_ago;
+    }
+    for (struct candidate *candidate; (candidate = more);) {
+        more = candidate->next;
+        candidate->next = NULL;
+        if (ledger_of(candidate->need.queue)->enqueued.changed_ms <= long_ago) {
+            keep_latest(candidate);
+        } else { /* it is sure to come back to a queue that it is still filling */
+            note(candidate);
+            candidates_drop(candidate);
+        }
+    }
+    was_blocked = blocked;
+    looks_left = grace_long_ms() * 2 / 11 / grace_look_ms() + 1;
 }
 
 void reaction_delivered(void)
 {
-    delivered_ms = now_ms();
-    for (struct thread *thread = threads; thread && charges; thread = thread->next) {
-        if (audit_of(thread)->vigil.state == VIGIL_RUNNING) {
-            audit_of(thread)->vigil.cpu_ns = cpu_ns(&audit_of(thread)->vigil);
-            audit_of(thread)->vigil.sleeps = scheduling_of(thread).sleeps;
+    delivered_ms = next_look_ms = now_ms();
+}
+
+bool reaction_look(void)
+{
+    for (const struct thread *thread = threads; thread && candidates; thread = thread->next) {
+        const struct activity *activity = &audit_of(thread)->activity;
+        if (activity->was_asleep && cpu_ns(activity) != activity->cpu_ns.value)
+            conclude(true);
+    }
+    if (candidates && now_ms() >= next_look_ms) {
+        next_look_ms = now_ms() + grace_look_ms();
+        looks_left--;
+    }
+    if (candidates && (!looks_left || (was_blocked && standstill_since(delivered_ms).lasted_ms)))
+        conclude(false);
+    return candidates;
+}
+
+void reaction_to_queue(const struct queue *queue)
+{
+    for (const struct candidate *each = candidates; each; each = each->next) {
+        if (each->need.queue == queue || each->finding.needed_by.queue == queue->id) {
+            conclude(true);
+            return;
         }
     }
-    unpolled = true;
 }
 
-bool reaction_poll(void)
+void reaction_to_exit(void)
 {
-    if (!charges || !unpolled)
-        return false;
-    unpolled = now_ms() - delivered_ms < WAKE_MS;
-    for (const struct thread *thread = threads; thread; thread = thread->next)
-        if (audit_of(thread)->vigil.state == VIGIL_BLOCKED &&
-            (cpu_ns(&audit_of(thread)->vigil) != audit_of(thread)->vigil.cpu_ns ||
-             scheduling_of(thread).runnable))
-            convict();
-    return charges && unpolled;
+    conclude(true);
 }
 
-/* What stands behind the user event may take any time to run, so this does not wait to see. */
-void reaction_to_user_event(void)
+static bool carries_work_on(const struct api_row *call)
 {
-    for (const struct thread *thread = threads; thread; thread = thread->next) {
-        bool polls = audit_of(thread)->vigil.state == VIGIL_RUNNING &&
-                     thread->queries != audit_of(thread)->vigil.queries;
-        if (polls || waits_at_gate(thread))
-            convict();
-    }
+    return call && (call->kind >= KIND_COMMAND || call == &api_rows[API_clSetUserEventStatus] ||
+                    call == &api_rows[API_clSetEventCallback]);
 }
 
-struct charge *reaction_pass_on(void)
+void reaction_to_call(struct thread *self, const struct api_row *call)
 {
-    return take_charges();
-}
-
-static bool reacts(const struct vigil *vigil, uint64_t sleeps)
-{
-    uint64_t elapsed = delivered_ms ? now_ms() - delivered_ms : 0;
-    if (vigil->state == VIGIL_BLOCKED)
-        return elapsed < WAKE_MS || unpolled;
-    if (vigil->state != VIGIL_RUNNING)
-        return false;
-    uint64_t cpu = cpu_ns(vigil) - vigil->cpu_ns;
-    bool slept_again = sleeps > vigil->sleeps;
-    return elapsed < AT_ONCE_MS || (!slept_again && cpu < CPU_NS && elapsed < SLEEP_MS);
-}
-
-void reaction_notice_call(struct thread *self)
-{
-    POKE(audit_of(self)->calls, PEEK(audit_of(self)->calls) + 1);
-    if (LIKELY(audit_of(self)->vigil.has_clock && !PEEK(expecting)))
+    struct activity *activity = &audit_of(self)->activity;
+    bool in_callback = thread_in_callback(self);
+    if (!in_callback)
+        POKE(audit_of(self)->calls, PEEK(audit_of(self)->calls) + 1);
+    if (LIKELY((activity->has_clock || in_callback) && !PEEK(expecting)))
         return;
-    struct rusage usage; /* before the lock, since to wait for that counts as a sleep */
-    getrusage(RUSAGE_THREAD, &usage);
     lock();
-    if (!audit_of(self)->vigil.has_clock)
-        audit_of(self)->vigil.has_clock =
-            pthread_getcpuclockid(pthread_self(), &audit_of(self)->vigil.clock) == 0;
-    if (reacts(&audit_of(self)->vigil, (uint64_t)usage.ru_nvcsw))
-        convict();
-    audit_of(self)->vigil.state = VIGIL_NONE;
-    /* Once it is too late for any reaction, calls need not come here. */
-    if (delivered_ms && !unpolled && now_ms() - delivered_ms > SLEEP_MS)
-        charges_drop(take_charges());
+    if (in_callback ? carries_work_on(call) && delayed_is_late(callback_calling(self))
+                    : activity->was_quiet)
+        conclude(true);
+    if (!in_callback && !activity->has_clock)
+        activity->has_clock = pthread_getcpuclockid(pthread_self(), &activity->clock) == 0;
     unlock();
 }
 
 void reaction_after_fork(void)
 {
-    charges_drop(take_charges());
+    candidates_drop(candidates);
+    candidates = NULL;
+    expecting = false;
     for (struct thread *thread = threads; thread; thread = thread->next)
-        audit_of(thread)->vigil = (struct vigil){0};
+        audit_of(thread)->activity = (struct activity){0};
 }

@@ -39,80 +39,109 @@ static void put_headline(struct message *message, const struct finding *finding)
         message_text(message, "the timer flushed queue %u, and the program seemed to need that",
                      queue);
         break;
+    case UNFLUSHED_AT_EXIT:
+        message_text(message,
+                     "the process ended, and queue %u was never flushed after its last work",
+                     queue);
+        break;
+    case UNCONFIRMED_CALLBACK:
+        message_text(message,
+                     "a callback was long delayed since queue %u was not flushed, but the program "
+                     "was not seen to wait for it",
+                     queue);
+        break;
     }
 }
 
-static void put_side(struct message *message, const char *key, const char *label,
-                     const struct finding_side *side, const char *kernel,
-                     const struct report_stack *stack)
+static void put_stack_text(struct message *message, const struct resolved_stack *stack,
+                           const char *indent, unsigned callers)
 {
-    message_line(message, "  %s: %s", label, side->call);
-    if (*kernel)
-        message_text(message, " \"%s\"", kernel);
-    message_text(message, " on queue %u, at ", side->queue);
     place_text(message, &stack->places[0]);
-    for (unsigned i = 1; i < stack->count && i <= CALLERS_IN_TEXT; i++) {
-        message_line(message, "    called from ");
+    for (unsigned i = 1; i < stack->count && i <= callers; i++) {
+        message_line(message, "%scalled from ", indent);
         place_text(message, &stack->places[i]);
     }
+}
 
-    message_open(message, key, '{');
-    message_string(message, "call", side->call);
-    message_number(message, "queue", side->queue);
-    message_string(message, "kernel", *kernel ? kernel : NULL);
+static void put_stack_json(struct message *message, const struct resolved_stack *stack)
+{
     place_json(message, "site", &stack->places[0]);
     message_open(message, "stack", '[');
     for (unsigned i = 0; i < stack->count; i++)
         place_json(message, NULL, &stack->places[i]);
     message_close(message, ']');
+}
+
+static void put_side(struct message *message, const char *key, const char *label,
+                     const struct finding_side *side, const char *kernel,
+                     const struct resolved_stack *stack)
+{
+    message_line(message, "  %s: %s", label, side->call);
+    if (*kernel)
+        message_text(message, " \"%s\"", kernel);
+    message_text(message, " on queue %u, at ", side->queue);
+    put_stack_text(message, stack, "    ", CALLERS_IN_TEXT);
+
+    message_open(message, key, '{');
+    message_string(message, "call", side->call);
+    message_number(message, "queue", side->queue);
+    message_string(message, "kernel", *kernel ? kernel : NULL);
+    put_stack_json(message, stack);
     message_close(message, '}');
 }
 
-static void put_advice(struct message *message, const struct report *report)
+static void put_advice(struct message *message, const struct resolved *resolved)
 {
-    const struct finding *finding = report->finding;
-    const struct finding_side *owed = &finding->unflushed;
+    const struct finding *finding = resolved->finding;
+    const char *flush = resolved->unflushed.by_method ? "queue.flush()" : "clFlush(queue)";
     if (finding->fresh_markers) {
         message_line(message, "  A flush alone does not mend this loop: each new marker may be "
                               "pending when it is queried.");
-        message_line(message,
-                     "  Keep one marker, call clFlush(queue %u), and poll that marker "
-                     "instead of repeating the %s at ",
-                     owed->queue, owed->call);
+        message_line(
+            message,
+            "  Keep one marker, call %s, and poll that marker instead of repeating the %s at ",
+            flush, finding->unflushed.call);
         message_boolean(message, "fresh_markers", true);
     } else {
-        message_line(message, "  %s clFlush(queue %u) after the %s at ",
-                     finding->kind == FLUSHED_BY_TIMER ? "If it waits for this command, add"
-                                                       : "Add",
-                     owed->queue, owed->call);
+        message_line(message, "  %s %s after the %s at ",
+                     finding_is_note(finding->kind) ? "If anything relies on this command, add"
+                                                    : "Add",
+                     flush, finding->unflushed.call);
     }
-    place_text(message, &report->unflushed.places[0]);
+    place_text(message, &resolved->unflushed.places[0]);
+    message_line(message, "    where queue is queue %u, created at ", finding->unflushed.queue);
+    put_stack_text(message, &resolved->queue_created, "      ", 1); /* it is often in a helper */
+    message_open(message, "queue_created", '{');
+    put_stack_json(message, &resolved->queue_created);
+    message_close(message, '}');
 
     char line[64];
-    snprintf(line, sizeof line, "%s:%016" PRIx64, finding_id(finding->kind), report->fingerprint);
-    message_line(message, "  To silence it, put this line in a --suppress file: %s", line);
+    snprintf(line, sizeof line, "%s:%016" PRIx64, finding_id(finding->kind), resolved->fingerprint);
+    if (options.error_exitcode && !finding_is_note(finding->kind))
+        message_line(message, "  To silence it, put this line in a --suppress file: %s", line);
     message_string(message, "suppression", line);
 }
 
-void report_send(const struct report *report)
+void report_send(const struct resolved *resolved)
 {
-    const struct finding *finding = report->finding;
-    bool is_note = finding->kind == FLUSHED_BY_TIMER;
+    const struct finding *finding = resolved->finding;
+    bool is_note = finding_is_note(finding->kind);
     struct message message;
     if (!message_begin(&message, is_note ? "note" : "finding"))
         return;
     put_headline(&message, finding);
-    report_put_name(&message, finding->kind, report->fingerprint);
+    report_put_name(&message, finding->kind, resolved->fingerprint);
     put_side(&message, "unflushed", "unflushed", &finding->unflushed, finding->kernel,
-             &report->unflushed);
+             &resolved->unflushed);
     if (finding->needed_by.call)
-        put_side(&message, "needed_by", "needed by", &finding->needed_by, "", &report->needed_by);
-    put_advice(&message, report);
+        put_side(&message, "needed_by", "needed by", &finding->needed_by, "", &resolved->needed_by);
+    put_advice(&message, resolved);
 
     if (message_end(&message)) {
-        if (!is_note)
-            tally_add_finding(finding_id(finding->kind), report->fingerprint, &message);
-        if (options.log >= LOG_WARN)
+        /* The launcher's summary shows the whole text. A JSON log keeps each process's record. */
+        bool in_summary = !is_note && tally_add_finding(finding_id(finding->kind),
+                                                        resolved->fingerprint, &message);
+        if (options.log >= LOG_WARN && (!in_summary || options.log_format == FORMAT_JSON))
             message_write(&message);
     }
     message_free(&message);

@@ -8,8 +8,8 @@
 #include "sites/names.h"
 
 struct collector {
-    struct report *report;
-    struct report_stack *stack;
+    struct resolved *suppressible; /* NULL if no suppression can match this stack */
+    struct resolved_stack *stack;
 };
 
 #define NAME_SIZE sizeof(struct place){0}.function
@@ -57,45 +57,76 @@ static bool matches_frame(enum finding_kind kind, const struct place *place)
 /* A suppression may name any frame, even one that is not shown. */
 static bool collect(const struct place *place, bool own, void *data)
 {
-    struct report *report = ((struct collector *)data)->report;
-    struct report_stack *stack = ((struct collector *)data)->stack;
+    struct resolved *resolved = ((struct collector *)data)->suppressible;
+    struct resolved_stack *stack = ((struct collector *)data)->stack;
+    if (!own && !stack->count)
+        stack->by_method |=
+            place->has_methods || strstr(place->module, "pyopencl") == place->module;
     if (own && stack->count < REPORT_DEPTH)
         stack->places[stack->count++] = *place;
-    report->suppressed |= options.suppress && matches_frame(report->finding->kind, place);
-    return stack->count == REPORT_DEPTH && !options.suppress;
+    if (resolved)
+        resolved->suppressed |= matches_frame(resolved->finding->kind, place);
+    return stack->count == REPORT_DEPTH && !resolved;
 }
 
-static void resolve_side(struct report *report, struct symbols *symbols,
-                         const struct finding_side *side, struct report_stack *stack)
+static void resolve_stack(struct symbols *symbols, call_site site, struct collector collector)
+{
+    struct resolved_stack *stack = collector.stack;
+    site_walk(symbols, site, collect, &collector);
+    if (!stack->count)
+        site_resolve(symbols, site, &stack->places[stack->count++]);
+}
+
+static void resolve_side(struct resolved *resolved, struct symbols *symbols,
+                         const struct finding_side *side, struct resolved_stack *stack)
 {
     if (!side->call)
         return;
-    site_walk(symbols, side->site, collect, &(struct collector){report, stack});
-    if (!stack->count)
-        site_resolve(symbols, side->site, &stack->places[stack->count++]);
+    resolve_stack(symbols, side->site,
+                  (struct collector){options.suppress ? resolved : NULL, stack});
 
     const struct place *place = &stack->places[0];
     uint64_t number = place->line ? (uint64_t)place->line : place->offset;
-    uint64_t hash = hash_text(report->fingerprint, side->call);
+    uint64_t hash = hash_text(resolved->fingerprint, side->call);
     hash = hash_text(hash, file_name(place->line ? place->file : place->module));
-    report->fingerprint = hash_bytes(hash, &number, sizeof number);
+    resolved->fingerprint = hash_bytes(hash, &number, sizeof number);
 }
 
-struct report *report_resolve(const struct finding *finding)
+static void warn(const char *complaint)
 {
-    struct report *report = calloc(1, sizeof *report);
-    if (!report)
+    log_warn("%s", complaint);
+}
+
+static void read_suppressions(void)
+{
+    if (options.suppress)
+        suppress_load(options.suppress, warn);
+}
+
+void resolve_prepare(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_suppressions);
+}
+
+struct resolved *resolve(const struct finding *finding)
+{
+    resolve_prepare();
+    struct resolved *resolved = calloc(1, sizeof *resolved);
+    if (!resolved)
         return NULL;
-    report->finding = finding;
-    report->fingerprint = hash_text(HASH_START, finding_id(finding->kind));
+    resolved->finding = finding;
+    resolved->fingerprint = hash_text(HASH_START, finding_id(finding->kind));
     struct symbols *symbols = symbols_open();
-    resolve_side(report, symbols, &finding->unflushed, &report->unflushed);
-    resolve_side(report, symbols, &finding->needed_by, &report->needed_by);
+    resolve_side(resolved, symbols, &finding->unflushed, &resolved->unflushed);
+    resolve_side(resolved, symbols, &finding->needed_by, &resolved->needed_by);
+    resolve_stack(symbols, finding->queue_created_at,
+                  (struct collector){NULL, &resolved->queue_created});
     symbols_close(symbols);
 
     char fingerprint[17];
-    snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, report->fingerprint);
-    report->suppressed |= suppress_matches_text(finding->kind, fingerprint) ||
-                          suppress_matches_text(finding->kind, finding->kernel);
-    return report;
+    snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, resolved->fingerprint);
+    resolved->suppressed |= suppress_matches_text(finding->kind, fingerprint) ||
+                            suppress_matches_text(finding->kind, finding->kernel);
+    return resolved;
 }

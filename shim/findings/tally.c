@@ -42,14 +42,15 @@ bool tally_add(enum tally_kind kind, uint64_t fingerprint, uint64_t number)
     return append(record);
 }
 
-void tally_add_finding(const char *id, uint64_t fingerprint, const struct message *message)
+bool tally_add_finding(const char *id, uint64_t fingerprint, const struct message *message)
 {
     const char *program = program_invocation_short_name;
     char *record;
-    if (options.tally && asprintf(&record, HEAD "\t%s\t%.*s\t%s\t%s", TALLY_FINDING, fingerprint,
-                                  (uint64_t)1, id, (int)strcspn(program, "\t"), program,
-                                  message->text.data + message->prefix, message->json.data) >= 0) {
-        append(record);
-        free(record);
-    }
+    if (!options.tally || asprintf(&record, HEAD "\t%s\t%.*s\t%s\t%s", TALLY_FINDING, fingerprint,
+                                   (uint64_t)1, id, (int)strcspn(program, "\t"), program,
+                                   message->text.data + message->prefix, message->json.data) < 0)
+        return false;
+    bool delivered = append(record);
+    free(record);
+    return delivered;
 }

@@ -35,7 +35,7 @@ static const char usage[] =
     "  --dump-signal=NAME   print the present state at this signal, such as USR1\n"
     "  --kernel-dir=PATH    save kernel sources in PATH, for clautoflush-lint\n"
     "\n"
-    "  --require-opencl     fail if no process was seen to use OpenCL\n"
+    "  --require-opencl     fail if no process enqueued a command\n"
     "  --probe[=FILE]       test this machine's drivers instead of running a program;\n"
     "                       FILE is a driver to open without a loader\n"
     "  -h, --help           show this text\n"

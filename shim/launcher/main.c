@@ -55,6 +55,10 @@ int main(int argc, char **argv)
     if (command.probe)
         probe(library, command.driver);
     preload(library);
+    const char *mode = getenv("CLAUTOFLUSH_MODE");
+    if (options.error_exitcode && (!mode || !*mode))
+        log_warn("without --mode=check, --error-exitcode judges by rules that can blame a valid "
+                 "program; --mode=fix keeps them and silences this");
     if (!options.error_exitcode && !command.require_opencl)
         execute(command.program);
 

@@ -25,6 +25,7 @@ static struct {
     struct entry *entries;
     unsigned findings, suppressed, opencl_processes;
     long unresolved;
+    bool enqueued;
 } run;
 
 /* A process that has changed its user can still append, since it knows the file's random name.
@@ -82,6 +83,7 @@ static void take_record(char *record)
     char *rest = record + 1;
     uint64_t fingerprint = strtoull(rest, &rest, 16), number = strtoull(rest, &rest, 10);
     run.opencl_processes += *record == TALLY_USES_OPENCL;
+    run.enqueued |= *record == TALLY_ENQUEUES;
     run.unresolved += (*record == TALLY_RESOLVING) - (*record == TALLY_RESOLVED);
     struct entry *entry = entry_for(fingerprint);
     entry->count += number;
@@ -156,6 +158,7 @@ static void send_summary(bool lacks_opencl)
     message_number(&message, "suppressed", run.suppressed);
     message_number(&message, "unresolved", (uint64_t)(run.unresolved > 0 ? run.unresolved : 0));
     message_number(&message, "opencl_processes", run.opencl_processes);
+    message_boolean(&message, "enqueued", run.enqueued);
     message_open(&message, "counts", '[');
     for (const struct entry *entry = run.entries; entry; entry = entry->hh.next)
         if (entry->processes)
@@ -165,7 +168,13 @@ static void send_summary(bool lacks_opencl)
     if (run.unresolved > 0)
         message_line(&message,
                      "  A process had a finding, but ended before it could name the lines.");
-    if (lacks_opencl) {
+    if (lacks_opencl && run.opencl_processes) {
+        message_line(&message,
+                     "  --require-opencl: no command was enqueued, so nothing was checked.");
+        message_line(
+            &message,
+            "  The tests may have been skipped, perhaps for lack of a driver or a device.");
+    } else if (lacks_opencl) {
         message_line(&message, "  --require-opencl: no process was seen to use OpenCL, so nothing "
                                "was checked.");
         message_line(&message, "  The tests may have been skipped, or have run without LD_PRELOAD "
@@ -179,7 +188,7 @@ bool verdict_give(bool require_opencl)
     unlink(path);
     rmdir(folder);
     read_records();
-    bool lacks_opencl = require_opencl && !run.opencl_processes;
+    bool lacks_opencl = require_opencl && !run.enqueued;
     bool failed = lacks_opencl || (options.error_exitcode && (run.findings || run.unresolved > 0));
     if (options.log >= (failed || run.findings || run.suppressed ? LOG_WARN : LOG_INFO))
         send_summary(lacks_opencl);

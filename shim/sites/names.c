@@ -88,6 +88,16 @@ const char *name_demangle(const char *symbol)
     return *kept ? kept : NULL;
 }
 
+static size_t operator_length(const char *text)
+{
+    static const char *const longest_first[] = {"<<=", ">>=", "<=>", "<<", ">>",
+                                                "->",  "<=",  ">=",  "<",  ">"};
+    for (size_t i = 0; i < COUNT(longest_first); i++)
+        if (!strncmp(text, longest_first[i], strlen(longest_first[i])))
+            return strlen(longest_first[i]);
+    return 0;
+}
+
 /* The length of the piece that begins here, whose brackets and spaces mean nothing. */
 static size_t piece(const char *text)
 {
@@ -99,7 +109,7 @@ static size_t piece(const char *text)
     while (isalnum((unsigned char)text[length]) || text[length] == '_')
         length++;
     if (length == strlen("operator") && !strncmp(text, "operator", length)) {
-        length += strspn(text + length, "<>=-");
+        length += operator_length(text + length);
         length += text[length] == ' ';
     }
     return length ? length : 1;

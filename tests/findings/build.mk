@@ -12,7 +12,8 @@ $(FINDINGS)/wrapped-%: tests/findings/wrapped.cpp
 # Programs that check mode must judge.
 TEST_PROGRAMS += $(FINDINGS)/checked
 
-$(FINDINGS)/checked: $(addprefix tests/findings/,callbacks.c dependencies.c statuses.c) $(STAGE)
+$(FINDINGS)/checked: $(addprefix tests/findings/,callbacks.c chains.c dependencies.c \
+		leftovers.c statuses.c) $(STAGE)
 	$(TEST_CC) -g -O0 -o $@ $(filter %.c,$^) $(OPENCL_LIBS)
 
 # Programs that owe a flush in awkward circumstances.
@@ -31,3 +32,10 @@ $(FINDINGS)/libextension.so: tests/findings/extension.cpp
 $(FINDINGS)/blocked: tests/findings/blocked.cpp
 	@mkdir -p $(@D)
 	$(CXX) -g -O0 -pthread -Wall -Wextra $(TEST_CPPFLAGS) -o $@ $< -lOpenCL
+
+# The program that the samples of earlier versions were made with.
+TEST_PROGRAMS += $(FINDINGS)/saved-O0 $(FINDINGS)/saved-O2
+
+$(FINDINGS)/saved-%: tests/findings/saved/program.cpp
+	@mkdir -p $(@D)
+	$(CXX) -g -$* -Wall -Wextra $(TEST_CPPFLAGS) -o $@ $< -Wl,--no-as-needed -lOpenCL

@@ -57,6 +57,14 @@ static void await_condition(void)
     pthread_mutex_unlock(&mutex);
 }
 
+static void pass_time(void)
+{
+    if (!is("spin"))
+        usleep(is("slow-sleep-loop") ? 30000 : 5000);
+    if (is("other-calls"))
+        CL(clFinish(b));
+}
+
 /* The first argument says how it waits. With a second, it has flushed. */
 SCENARIO(awaits_callback)
 {
@@ -70,6 +78,8 @@ SCENARIO(awaits_callback)
         pthread_join(spawn(await_semaphore, NULL), NULL);
     else if (is("condition"))
         await_condition();
+    else if (is("timed-wait"))
+        sem_timedwait(&semaphore, &(struct timespec){.tv_sec = time(NULL) + 600});
     else if (is("pipe"))
         poll(&(struct pollfd){channel[0], POLLIN, 0}, 1, -1);
     else if (is("user-event"))
@@ -78,9 +88,15 @@ SCENARIO(awaits_callback)
         poll_status(gate);
     else
         while (!calls)
-            if (is("sleep-loop"))
-                usleep(5000);
+            pass_time();
     fetch_now(a, NULL);
+}
+
+SCENARIO(spins_then_vanishes)
+{
+    subscribe(NULL);
+    AWAIT(calls);
+    _exit(0);
 }
 
 static void *nap(void *unused)
@@ -89,10 +105,10 @@ static void *nap(void *unused)
     return unused;
 }
 
-static long processor_ms(void)
+static long clock_ms(void)
 {
     struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    clock_gettime(CLOCK_MONOTONIC, &time);
     return time.tv_sec * 1000 + time.tv_nsec / 1000000;
 }
 
@@ -110,7 +126,7 @@ SCENARIO(works_then_finishes)
         nap(NULL);
     if (is("joining"))
         pthread_join(spawn(nap, NULL), NULL);
-    for (long end = processor_ms() + atoi(arguments[1]); is("computing") && processor_ms() < end;)
+    for (long end = clock_ms() + atoi(arguments[1]); is("computing") && clock_ms() < end;)
         ;
     if (is("other-queue")) {
         sim->set_hook(slow_finish, NULL);
@@ -120,7 +136,48 @@ SCENARIO(works_then_finishes)
     AWAIT(calls);
 }
 
-SCENARIO(held_until_flush)
+static bool log_has_note(void)
+{
+    char text[4096] = "";
+    FILE *log = fopen(getenv("CLAUTOFLUSH_LOG_FILE"), "r");
+    bool has = log && fgets(text, sizeof text, log) && strstr(text, "unconfirmed-callback");
+    if (log)
+        fclose(log);
+    return has;
+}
+
+/* Its own work outlasts the delay. With an argument, it then waits for a callback from that line.
+ */
+SCENARIO(outlasts_delay)
+{
+    for (int round = 0; round < (arguments[0] ? 2 : 1); round++) {
+        subscribe(NULL);
+        while (!log_has_note())
+            usleep(10000);
+        await_semaphore(NULL);
+        CL(clFinish(a));
+    }
+}
+
+/* It goes on filling the queue until the first callbacks have had to be delivered. */
+SCENARIO(streams_then_finishes)
+{
+    for (; !calls; usleep(2000))
+        subscribe(NULL);
+    CL(clFinish(a));
+}
+
+/* Nothing waits for the first callback. */
+SCENARIO(awaits_second_callback)
+{
+    static atomic_int ignored;
+    CL(clSetEventCallback(marker(b, NULL), CL_COMPLETE, count_call, &ignored));
+    subscribe(NULL);
+    await_semaphore(NULL);
+    CL(clFinish(b));
+}
+
+SCENARIO(delayed_until_flush)
 {
     subscribe(NULL);
     AWAIT(fetched);

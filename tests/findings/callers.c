@@ -1,5 +1,7 @@
 /* Findings that come by several paths. The tests find a line by the name in its comment. */
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 
 #include "owing.h"
 #include "support/stage.h"
@@ -42,28 +44,108 @@ SCENARIO(two_callers)
     theirs();
 }
 
+static void wait_for_marker(void)
+{
+    cl_event e;
+    CL(clEnqueueMarkerWithWaitList(c, 0, NULL, &e));
+    CL(clWaitForEvents(1, &e));
+    CL(clReleaseEvent(e));
+}
+
 /* Every leaf of the tree has a stack of its own, and frames whose sizes vary. */
-__attribute__((noinline)) static void branch(int depth, unsigned path)
+__attribute__((noinline)) static void branch(int depth, unsigned path, void (*leaf)(void))
 {
     volatile char padding[1 + path % 50 * 16];
     padding[0] = 0;
-    cl_event e;
     if (depth == 0) {
-        CL(clEnqueueMarkerWithWaitList(c, 0, NULL, &e));
-        CL(clWaitForEvents(1, &e));
-        CL(clReleaseEvent(e));
+        leaf();
         return;
     }
-    branch(depth - 1, path * 3);
-    branch(depth - 1, path * 3 + 1);
-    branch(depth - 1, path * 3 + 2);
+    branch(depth - 1, path * 3, leaf);
+    branch(depth - 1, path * 3 + 1, leaf);
+    branch(depth - 1, path * 3 + 2, leaf);
     EXPECT(padding[0] == 0);
 }
 
 SCENARIO(many_paths)
 {
     owe();
-    branch(10, 0);
+    branch(9, 0, wait_for_marker);
+}
+
+SCENARIO(many_callers)
+{
+    branch(4, 0, owe);
+}
+
+/* The quick unwinder starts only in a program that makes many calls. */
+static void make_many_calls(void)
+{
+    for (int i = 0; i < 1000; i++)
+        wait_for_marker();
+}
+
+/* Its frame's size depends on where the stack stood, so callers at two depths can meet at one. */
+__attribute__((noinline)) static void owe_aligned(void)
+{
+    _Alignas(64) volatile char pattern[64];
+    pattern[0] = 0;
+    owe();
+    EXPECT(pattern[0] == 0);
+}
+
+__attribute__((noinline)) static void known_test(size_t depth)
+{
+    volatile char padding[depth];
+    padding[0] = 0;
+    owe_aligned();
+    EXPECT(padding[0] == 0);
+}
+
+__attribute__((noinline)) static void new_test(size_t depth)
+{
+    volatile char padding[depth];
+    padding[0] = 1;
+    owe_aligned();
+    EXPECT(padding[0] == 1);
+}
+
+SCENARIO(aligned_helper)
+{
+    if (arguments[0])
+        make_many_calls();
+    for (size_t depth = 16; depth <= 128; depth += 16) {
+        known_test(depth);
+        new_test(144 - depth);
+    }
+}
+
+static void wait_on_new_page(void)
+{
+    static unsigned pages;
+    volatile char padding[4096 * (1 + pages++ % 16)];
+    padding[0] = 0;
+    wait_for_marker();
+    EXPECT(padding[0] == 0);
+}
+
+/* A daemon closes every descriptor, and its own files then get their numbers. */
+SCENARIO(reuses_descriptors)
+{
+    make_many_calls();
+    struct stat status;
+    bool had_pipe = false;
+    for (int fd = 3; fd < 32; fd++) {
+        had_pipe |= fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode);
+        close(fd);
+    }
+    for (int fd = 3; fd < 32; fd++)
+        EXPECT(open(arguments[0], O_RDWR) == fd);
+    branch(3, 0, wait_on_new_page);
+    for (int fd = 3; fd < 32; fd++)
+        EXPECT(lseek(fd, 0, SEEK_CUR) == 0);
+    printf("%s\n", had_pipe ? "had a pipe" : "had no pipe");
+    owe();
 }
 
 static void *owe_on_thread(void *unused)

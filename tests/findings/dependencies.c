@@ -5,12 +5,12 @@
 
 static void *flush_soon(void *queue)
 {
-    usleep(50000);
+    usleep(arguments[1] ? 1000 * (unsigned)atoi(arguments[1]) : 50000);
     flush(queue);
     return NULL;
 }
 
-/* The argument says how it needs the producer. */
+/* The arguments say how it needs the producer, and after how many milliseconds the flush comes. */
 SCENARIO(another_thread_flushes)
 {
     cl_event read = fetch(b, step(a, NULL));
@@ -50,6 +50,26 @@ static void *extension(const char *name)
     cl_platform_id platform;
     CL(clGetPlatformIDs(1, &platform, NULL));
     return clGetExtensionFunctionAddressForPlatform(platform, name);
+}
+
+#define EXTENSION(name) ((name##_fn)extension(#name))
+
+/* The argument says what comes before the loop. */
+SCENARIO(polls_command_buffer)
+{
+    static const size_t one = 1;
+    cl_command_buffer_khr buffer = EXTENSION(clCreateCommandBufferKHR)(1, &a, NULL, NULL);
+    CL(EXTENSION(clCommandNDRangeKernelKHR)(buffer, NULL, NULL, next_step(), 1, NULL, &one, NULL, 0,
+                                            NULL, NULL, NULL));
+    CL(EXTENSION(clFinalizeCommandBufferKHR)(buffer));
+    CL(EXTENSION(clEnqueueCommandBufferKHR)(0, NULL, buffer, 0, NULL, NULL));
+    if (!strcmp(arguments[0], "flush"))
+        flush(a);
+    for (cl_uint state = 0; state != CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR; usleep(1000))
+        CL(EXTENSION(clGetCommandBufferInfoKHR)(buffer, CL_COMMAND_BUFFER_STATE_KHR, sizeof state,
+                                                &state, NULL));
+    CL(clFinish(a));
+    fetch_now(a, NULL);
 }
 
 /* The argument says what follows the signal. */

@@ -87,14 +87,25 @@ SCENARIO(curious)
     CL(clFinish(a));
 }
 
-/* The simulated driver takes any name for a kernel. */
-SCENARIO(oddly_named)
+static cl_kernel named_kernel(const char *name)
 {
     char source[256];
-    snprintf(source, sizeof source, "kernel void %s() {}", arguments[0]);
+    snprintf(source, sizeof source, "kernel void %s() {}", name);
     cl_program program = clCreateProgramWithSource(context, 1, &(const char *){source}, NULL, NULL);
     CL(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
-    cl_event e;
-    CL(clEnqueueTask(a, clCreateKernel(program, arguments[0], NULL), 0, NULL, &e));
-    fetch_now(b, e);
+    return clCreateKernel(program, name, NULL);
+}
+
+/* Each argument names a kernel, whose handle is another's by the time of the wait. The simulated
+ * driver takes any name. */
+SCENARIO(launches_named)
+{
+    for (char **name = arguments; *name; name++) {
+        cl_event e;
+        cl_kernel kernel = named_kernel(*name);
+        CL(clEnqueueTask(a, kernel, 0, NULL, &e));
+        CL(clReleaseKernel(kernel));
+        EXPECT(named_kernel("innocent") == kernel);
+        fetch_now(b, e);
+    }
 }

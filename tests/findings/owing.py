@@ -8,13 +8,13 @@ HERE = Path(__file__).parent
 FINDINGS = BUILD / "tests/findings"
 OWING = FINDINGS / "owing-O2"
 PLACES = places(*(f"findings/{name}" for name in (
-    "blocked.cpp", "callers.c", "endings.c", "extension.cpp", "plugin.c", "redirections.c",
-    "two_faults.py")))
+    "blocked.cpp", "callers.c", "endings.c", "extension.cpp", "leftovers.c", "plugin.c",
+    "redirections.c", "two_faults.py")))
 
 
 def gated(*words, **settings):
     """Runs the launcher as a gate, whose status for a finding is 7."""
-    return run([LAUNCHER, "--error-exitcode=7", *words], preload=False, **settings)
+    return run([LAUNCHER, "--mode=fix", "--error-exitcode=7", *words], preload=False, **settings)
 
 
 def findings(command, **settings):

@@ -1,7 +1,11 @@
 """Check mode on a driver that submits at once: a finding for what a strict one would hang on."""
+import json
+
 import pytest
 
 from harness import BUILD, SIM_DEADLOCK, run
+from owing import PLACES, gated
+from places import place
 
 CHECKED = BUILD / "tests/findings/checked"
 EAGER = {"SIM_AS": "eager", "SIM_DEADLOCK": "off"}
@@ -10,7 +14,7 @@ EAGER = {"SIM_AS": "eager", "SIM_DEADLOCK": "off"}
 LONG_GRACE = {"grace_ms": 600000, "hang_after": 0}
 
 WAYS_TO_WAIT = ["semaphore", "condition", "pipe", "spin", "sleep-loop", "thread", "user-event",
-                "polled-user-event"]
+                "polled-user-event", "timed-wait", "slow-sleep-loop", "other-calls"]
 
 
 def checked(words, **settings):
@@ -45,7 +49,7 @@ def test_a_valid_program_is_clean(words):
 
 @pytest.mark.parametrize("words", [
     "flush_if_queued", "look_twice_then_wait", "threads_share_queue", "forks_with_callback_pending",
-    "held_until_flush", "spin_then_wait"])
+    "delayed_until_flush", "spin_then_wait"])
 def test_clean_on_pocl(words):
     assert ids(words, driver="pocl", **LONG_GRACE) == []
 
@@ -80,21 +84,62 @@ def test_a_signal_that_is_never_flushed():
 
 @pytest.mark.parametrize("driver, how", [
     *(("sim", how) for how in WAYS_TO_WAIT), ("pocl", "semaphore")])
-def test_a_program_that_waits_for_a_held_callback(driver, how):
+def test_a_program_that_waits_for_a_delayed_callback(driver, how):
     [finding] = checked(f"awaits_callback {how}", driver=driver).messages("finding")
     assert finding["id"] == "unflushed-callback"
     assert (finding["unflushed"]["call"], finding["needed_by"]["site"]["function"]) == (
         "clEnqueueReadBuffer", "subscribe")
 
 
-@pytest.mark.parametrize("work", ["computing 400", "sleeping 600", "joining 1500"])
-def test_a_program_that_does_its_own_work_meanwhile(work):
-    assert ids(f"works_then_finishes {work}") == []
+def test_a_process_that_reacts_by_vanishing_still_fails_the_run():
+    assert gated("--mode=check", "--grace-ms=100", CHECKED, "spins_then_vanishes",
+                 env=EAGER).status == 7
 
 
-@pytest.mark.parametrize("work", ["sleeping", "other-queue"])
-def test_work_that_ends_just_after_the_late_callback(work):
+def test_of_two_delayed_callbacks_only_the_awaited_one_is_found():
+    [finding] = checked("awaits_second_callback").messages("finding")
+    assert finding["needed_by"]["site"]["function"] == "subscribe"
+
+
+@pytest.mark.parametrize("driver, words", [
+    ("sim", "user-event"), ("sim", "semaphore"), ("sim", "loop"), ("sim", "flush-first,user-event"),
+    ("pocl", "user-event"), ("pocl", "slow,user-event"), ("pocl", "slow,loop")])
+def test_a_chain_of_callbacks_that_do_not_flush(driver, words):
+    if words != "semaphore":  # the driver cannot see that wait
+        assert status_on_strict_driver(f"chain {words}") == SIM_DEADLOCK
+    [finding] = checked(f"chain {words}", driver=driver).messages("finding")
+    assert (finding["id"], finding["unflushed"]["site"]["function"]) == (
+        "unflushed-callback", "launch_next")
+
+
+@pytest.mark.parametrize("driver", ["sim", "pocl"])
+def test_a_chain_of_callbacks_that_flush(driver):
+    assert ids("chain slow,flush-all,user-event", driver=driver) == []
+
+
+@pytest.mark.parametrize("work", ["computing", "sleeping", "joining", "other-queue"])
+def test_a_program_that_does_its_own_work_for_longer_than_the_grace(work):
     assert ids(f"works_then_finishes {work} 470", grace_ms=400) == []
+
+
+@pytest.mark.parametrize("how", ["finish", "poll"])
+def test_another_thread_flushes_later_than_the_grace(how):
+    assert ids(f"another_thread_flushes {how} 470", grace_ms=400) == []
+
+
+@pytest.mark.parametrize("words, types", [
+    ("outlasts_delay", ["note"]), ("outlasts_delay then-waits", ["note", "finding", "summary"]),
+    ("streams_then_finishes", ["note"])])
+def test_work_that_outlasts_the_delay_gets_a_note_and_excuses_nothing(words, types, tmp_path):
+    checked(words, grace_ms=50, log_file=tmp_path / "log")
+    messages = list(map(json.loads, (tmp_path / "log").read_text().splitlines()))
+    assert [message["type"] for message in messages] == types
+    assert messages[0]["id"] == "unconfirmed-callback"
+
+
+@pytest.mark.parametrize("first, expected", [("flush", []), ("nothing", ["unflushed-poll"])])
+def test_a_loop_on_a_command_buffers_state(first, expected):
+    assert ids(f"polls_command_buffer {first}", driver="pocl") == expected
 
 
 @pytest.mark.parametrize("words", ["keep_asking", "nobody_flushes", "awaits_many_callbacks"])
@@ -114,3 +159,28 @@ def test_the_timer_notes_a_flush_that_the_program_seemed_to_need():
 
 def test_no_note_if_the_program_goes_on_to_wait():
     assert not checked("watches_memory finish", mode="fix", log="info", env={}).messages("note")
+
+
+def notes(words, **settings):
+    result = run([CHECKED, *words.split()], log_format="json", error_exitcode=7, **settings)
+    assert result.status == 0 and not result.messages("finding"), result
+    return [(note["id"], place(note["unflushed"]["site"])) for note in result.messages("note")]
+
+
+@pytest.mark.parametrize("settings, noted", [
+    ({"mode": "check"}, True), ({"log": "info", "delay_ms": 0}, True), ({}, False)], ids=str)
+def test_work_that_is_unflushed_at_the_exit(settings, noted):
+    assert notes("leaves_work nothing", **settings) == noted * [
+        ("unflushed-at-exit", PLACES["left"])]
+
+
+@pytest.mark.parametrize("then", ["exit-handler", "only-marker"])
+def test_no_note_if_no_work_is_left_in_the_end(then):
+    assert notes(f"leaves_work {then}", mode="check") == []
+
+
+@pytest.mark.parametrize("driver, words, line", [
+    ("rusticl", "awaits_destructor", "filled"), ("sim", "hands_over_to_opengl", "handed over")])
+def test_work_that_only_the_timer_ran(driver, words, line):
+    assert notes(words, driver=driver, log="info", delay_ms=100) == [
+        ("flushed-by-timer", PLACES[line])]

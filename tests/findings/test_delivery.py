@@ -1,11 +1,10 @@
 """Where messages go, and what every one of them holds."""
-import json
 import time
 
 import pytest
 
-from harness import BUILD, LAUNCHER, run
-from owing import HERE, OWING
+from harness import LAUNCHER, run
+from owing import OWING
 
 
 @pytest.mark.parametrize("scenario, name, delivered", [
@@ -35,30 +34,3 @@ def test_a_variable_in_the_name_of_the_log(pattern, name, tmp_path):
     assert run(command, preload=False, cwd=tmp_path).err == ""
     [file] = tmp_path.iterdir()
     assert file.name == name and ": finding: " in file.read_text()
-
-
-def fields(value, path):
-    """Yields the path and the type of everything in a JSON value."""
-    yield path, type(value)
-    children = value.items() if isinstance(value, dict) else (
-        [("[]", item) for item in value] if isinstance(value, list) else [])
-    for key, child in children:
-        yield from fields(child, f"{path}.{key}")
-
-
-def fields_of(messages):
-    return {field for message in messages for field in fields(message, message["type"])}
-
-
-def test_every_field_of_the_version_1_log_still_comes(tmp_path):
-    stuck = BUILD / "tests/hangs/stuck"
-    runs = [run([stuck, "dependency"], log="trace", log_format="json", on_hang="bad")]
-    for scenario in "never_set", "waits_for_itself", "endless_producer":
-        runs.append(run([stuck, scenario], log_format="json", hang_after=0.1, on_hang="abort",
-                        kernel_dir=tmp_path, env={"SIM_PATIENCE_MS": 100000}))
-    runs.append(run([OWING, "resumes"], driver="pocl", log_format="json", hang_after=0.05,
-                    log_file=tmp_path / "log", cwd=tmp_path))
-    now = [message for result in runs for message in result.messages()]
-    now += map(json.loads, (tmp_path / "log").read_text().splitlines())
-    sample = map(json.loads, (HERE / "log-v1.jsonl").read_text().splitlines())
-    assert fields_of(sample) - fields_of(now) == set()

@@ -19,8 +19,9 @@ clautoflush: finding: queue 2 waits for queue 1, which was not flushed [unflushe
     called from main.c in main
   needed by: clFinish on queue 2, at <consume> in dependency
     called from main.c in main
-  Add clFlush(queue 1) after the clEnqueueNDRangeKernel at <produce> in dependency
-  To silence it, put this line in a --suppress file: unflushed-dependency:ID
+  Add clFlush(queue) after the clEnqueueNDRangeKernel at <produce> in dependency
+    where queue is queue 1, created at stage.c in new_queue
+      called from stage.c in stage_set_up
 clautoflush: summary: 1 finding, 0 flushes inserted
   3 x clEnqueueNDRangeKernel, needed by clFinish [unflushed-dependency ID]
 """,
@@ -30,8 +31,9 @@ clautoflush: finding: an event is polled, but queue 1 was not flushed [unflushed
     called from main.c in main
   needed by: clGetEventInfo on queue 1, at <poll> in polled
     called from main.c in main
-  Add clFlush(queue 1) after the clEnqueueMarkerWithWaitList at <mark> in polled
-  To silence it, put this line in a --suppress file: unflushed-poll:ID
+  Add clFlush(queue) after the clEnqueueMarkerWithWaitList at <mark> in polled
+    where queue is queue 1, created at stage.c in new_queue
+      called from stage.c in stage_set_up
 clautoflush: summary: 1 finding, 0 flushes inserted
   1 x clEnqueueMarkerWithWaitList, needed by clGetEventInfo [unflushed-poll ID]
 """,
@@ -42,8 +44,9 @@ clautoflush: finding: an event is awaited by callback, but queue 1 was not flush
     called from main.c in main
   needed by: clSetEventCallback on queue 1, at <subscribe> in called_back
     called from main.c in main
-  Add clFlush(queue 1) after the clEnqueueMarkerWithWaitList at <announce> in called_back
-  To silence it, put this line in a --suppress file: unflushed-callback:ID
+  Add clFlush(queue) after the clEnqueueMarkerWithWaitList at <announce> in called_back
+    where queue is queue 1, created at stage.c in new_queue
+      called from stage.c in stage_set_up
 clautoflush: summary: 1 finding, 0 flushes inserted
   1 x clEnqueueMarkerWithWaitList, needed by clSetEventCallback [unflushed-callback ID]
 """,
@@ -59,7 +62,7 @@ def findings(command, **settings):
 
 @pytest.mark.parametrize("name", TEXTS)
 def test_check_mode_on_pocl(name):
-    result = run([FAULTY, name], driver="pocl", mode="check")
+    result = run([FAULTY, name], driver="pocl", mode="check", grace_ms=100)
     assert (result.status, steady(result.err, PLACES)) == (0, TEXTS[name])
 
 
@@ -68,8 +71,9 @@ def test_a_semaphore_signal_that_is_never_flushed():
 clautoflush: finding: a semaphore is signalled, but queue 2 was not flushed [unflushed-semaphore ID]
   unflushed: clEnqueueSignalSemaphoresKHR on queue 2, at <signal> in signals
     called from main.c in main
-  Add clFlush(queue 2) after the clEnqueueSignalSemaphoresKHR at <signal> in signals
-  To silence it, put this line in a --suppress file: unflushed-semaphore:ID
+  Add clFlush(queue) after the clEnqueueSignalSemaphoresKHR at <signal> in signals
+    where queue is queue 2, created at stage.c in new_queue
+      called from stage.c in stage_set_up
 clautoflush: summary: 1 finding, 0 flushes inserted
   1 x clEnqueueSignalSemaphoresKHR [unflushed-semaphore ID]
 """
@@ -89,6 +93,23 @@ def test_a_flush_by_the_timer_is_a_note_at_info_and_no_finding():
     assert place(note["unflushed"]["site"]) == PLACES["watched"] and "needed_by" not in note
 
 
+def test_only_a_finding_that_fails_the_run_says_how_to_silence_it():
+    assert "To silence it" not in run([FAULTY, "dependency"], log="info").err
+    assert "To silence it" in run([FAULTY, "dependency"], error_exitcode=7).err
+    assert "To silence it" not in run([FAULTY, "watches_memory"], log="info", error_exitcode=7).err
+
+
+def test_the_kernel_is_named_although_its_handle_has_been_reused():
+    [finding] = findings([FAULTY, "launches_named", "culprit"])
+    assert finding["unflushed"]["kernel"] == "culprit"
+
+
+def test_silencing_one_kernel_leaves_another_from_the_same_line(tmp_path):
+    (tmp_path / "known").write_text("*:theirs")
+    [finding] = findings([FAULTY, "launches_named", "theirs", "ours"], suppress=tmp_path / "known")
+    assert finding["unflushed"]["kernel"] == "ours"
+
+
 def test_the_default_says_nothing():
     assert run([FAULTY, "dependency"]).err == ""
 
@@ -98,7 +119,7 @@ def test_the_same_on_every_driver_whatever_the_timer_does(name):
     def fingerprints(**settings):
         return sorted(found["fingerprint"] for found in findings([PROGRAM, name], **settings))
 
-    expected = fingerprints(mode="check", env=EAGER)
+    expected = fingerprints(mode="check", grace_ms=200, env=EAGER)
     assert not (name.startswith("correct_") and expected)
     assert fingerprints(mode="eager") == fingerprints(env={"SIM_LAG_MS": 5}) == expected
     for driver in filter(offered, ["sim", *REAL_DRIVERS]):
@@ -127,6 +148,8 @@ def test_sites_are_the_programs_own_behind_a_wrapper(level):
     assert [place(each[side]["site"]) for each in found for side in ("unflushed", "needed_by")] == [
         PLACES[f"{wrapper} {what}"] for wrapper in ("hpp", "boost")
         for what in ("produce", "consume")]
+    assert all("Add queue.flush() after" in each["message"] for each in found)
+    assert place(found[0]["queue_created"]["site"]) == PLACES["hpp queues"]
 
 
 def test_a_stripped_program_gets_an_offset_for_addr2line(tmp_path):
@@ -153,7 +176,7 @@ def test_error_exitcode(words, status):
 
 def test_odd_bytes_stay_text(tmp_path):
     program = shutil.copy(FAULTY, tmp_path / 'a "\\\n\udcff%s')
-    command = [program, "oddly_named", 'k"\\\x1b\udce9é%n']
+    command = [program, "launches_named", 'k"\\\x1b\udce9é%n']
     [finding] = findings(command)
     assert finding["unflushed"]["kernel"] == 'k"\\\x1béé%n'
     assert finding["unflushed"]["site"]["module"].endswith('a "\\\nÿ%s')

@@ -1,10 +1,12 @@
 """Stacks, Python lines, and finding them where the dynamic linker's lock is held."""
+import platform
 import signal
 import sys
+from ctypes.util import find_library
 
 import pytest
 
-from harness import BUILD, run
+from harness import BUILD, require, run
 from owing import FINDINGS, HERE, OWING, PLACES, findings
 from places import place
 
@@ -31,6 +33,14 @@ def test_the_stack_shows_the_callers_of_a_helper(level):
 
 def test_more_paths_than_are_remembered():
     assert sites(findings([OWING, "many_paths"])) == [PLACES["launch"], PLACES["finish"]]
+
+
+def test_a_program_that_reuses_the_descriptors_of_libunwinds_pipe(tmp_path):
+    require(platform.machine() == "x86_64" and find_library("unwind"), "libunwind for x86-64")
+    (tmp_path / "file").write_text("data" * 100)
+    result = run([OWING, "reuses_descriptors", tmp_path / "file"], log="info")
+    assert result.status == 0 and "had a pipe" in result.out and PLACES["launch"] in result.err
+    assert (tmp_path / "file").read_text() == "data" * 100
 
 
 def test_reporting_is_no_cancellation_point():
@@ -92,6 +102,8 @@ def test_two_python_lines_are_two_findings():
     stack = found[0]["unflushed"]["stack"]
     assert [frame["function"] for frame in stack] == ["test_first", "both", "<module>"]
     assert place(stack[1]) == PLACES["both"] and stack[0]["module"] == "__main__"
+    assert "Add queue.flush() after" in found[0]["message"]
+    assert found[0]["queue_created"]["site"]["function"] == "queues"
 
 
 @pytest.mark.parametrize("function, name", [
@@ -99,6 +111,18 @@ def test_two_python_lines_are_two_findings():
     ("at_shutdown", "first")])
 def test_the_python_line_is_outside_the_binding(function, name):
     assert sites(python(function)) == [PLACES[f"{name} produce"], PLACES[f"{name} consume"]]
+
+
+@pytest.mark.parametrize("state", ["open", "closed"])
+def test_the_python_line_survives_a_subinterpreter(state):
+    pytest.importorskip("_xxsubinterpreters")
+    assert sites(python("after_subinterpreter", state)) == [
+        PLACES["ctypes produce"], PLACES["ctypes consume"]]
+
+
+def test_a_call_from_inside_a_subinterpreter():
+    pytest.importorskip("_xxsubinterpreters")
+    assert [each["id"] for each in python("in_subinterpreter")] == ["unflushed-dependency"]
 
 
 def test_native_code_under_python_keeps_its_line_and_is_demangled():

@@ -48,6 +48,20 @@ def test_one_caller_is_silenced_and_another_is_not(file):
     assert (result.status, summary["suppressed"], summary["counts"][0]["count"]) == (7, 1, 3)
 
 
+@pytest.mark.parametrize("words", [[], ["after many calls"]])
+def test_a_helper_with_an_aligned_local_keeps_its_callers_apart(file, words):
+    result = checked(file, "*:known_test*", [OWING, "aligned_helper", *words], log_format="json")
+    [summary] = result.messages("summary")
+    assert (summary["suppressed"], summary["counts"][0]["count"]) == (1, 8)
+
+
+@pytest.mark.parametrize("text, status", [("*:owe", 0), ("", 7)])
+def test_a_pair_of_lines_costs_one_grace_however_many_callers_it_has(file, text, status):
+    """Paid for each of the 81, it would outlast the harness's timeout."""
+    assert checked(file, text, [OWING, "many_callers"], mode="check", grace_ms=1500,
+                   env={"SIM_AS": "eager"}).status == status
+
+
 @pytest.mark.parametrize("glob, left", [("test_first", 1), ("pyopencl", 0)])
 def test_python_frames(file, glob, left):
     result = checked(file, f"*:{glob}", [sys.executable, HERE / "two_faults.py", "both"],

@@ -41,6 +41,13 @@ def test_the_summary_merges_the_processes():
 def test_there_is_one_summary_in_the_text():
     result = gated(OWING, "returns")
     assert (result.status, result.err.count(": summary: ")) == (7, 1)
+    assert result.err.count("which was not flushed") == 1
+
+
+def test_without_a_mode_the_launcher_warns_of_its_rules():
+    result = run([LAUNCHER, "--error-exitcode=7", OWING, "clean"], preload=False)
+    [line] = result.err.splitlines()
+    assert result.status == 0 and "--mode=check" in line and "can blame a valid program" in line
 
 
 def test_the_programs_own_failure_comes_first():
@@ -69,13 +76,14 @@ def test_nested_launchers_each_get_the_findings_under_them():
 def test_a_daemon_neither_holds_up_the_launcher_nor_leaves_a_file(tmp_path):
     script = '(echo "$CLAUTOFLUSH_TALLY"; "$0" waits_for_file "$1"; echo $?) &'
     process = start([LAUNCHER, "--error-exitcode=7", "sh", "-c", script, OWING, tmp_path / "go"],
-                    preload=False)
+                    preload=False, mode="fix")
     try:
         assert process.wait(120) == 0
     finally:
         (tmp_path / "go").touch()
     out, err = process.communicate(timeout=120)
     assert out.split()[-1] == "7" and "warning" not in err and "summary: 1 finding, " in err
+    assert PLACES["launch"] in err
     assert not Path(out.split()[0]).parent.exists()
 
 
@@ -87,6 +95,18 @@ def test_require_opencl(options, status):
     assert launch(OWING, "clean").status == 0
     bypass = launch("env", "-u", "LD_PRELOAD", OWING, "clean")
     assert bypass.status == status and "no process was seen to use OpenCL" in bypass.err
+
+
+@pytest.mark.parametrize("mode", ["fix", "check"])
+def test_require_opencl_needs_a_command(mode, tmp_path):
+    def launch(script, **settings):
+        return run([LAUNCHER, "--require-opencl", "sh", "-c", script, OWING], preload=False,
+                   mode=mode, **settings)
+
+    assert launch('"$0" clean').status == 0
+    no_driver = {"OCL_ICD_VENDORS": tmp_path}
+    for result in launch("clinfo -l"), launch('"$0" clean; true', env=no_driver):
+        assert result.status == 1 and "no command was enqueued" in result.err
 
 
 def test_require_opencl_alone_does_not_fail_for_a_finding():

@@ -50,6 +50,27 @@ def by_ctypes():
     opencl.clFinish(b)  # ctypes consume
 
 
+def after_subinterpreter():
+    import _xxsubinterpreters as interpreters
+    other = interpreters.create()
+    interpreters.run_string(other, "pass")
+    if sys.argv[2] == "closed":
+        interpreters.destroy(other)
+    by_ctypes()
+
+
+def in_subinterpreter():
+    """The call is made with the GIL held, and taking that again would never return."""
+    import _xxsubinterpreters as interpreters
+    interpreters.run_string(interpreters.create(), f"""if True:
+        from ctypes import PyDLL, byref, c_void_p
+        opencl, event = PyDLL("libOpenCL.so.1"), c_void_p()
+        a, b = map(c_void_p, {[handle.value for handle in handles()]})
+        opencl.clEnqueueMarkerWithWaitList(a, 0, None, byref(event))
+        opencl.clEnqueueBarrierWithWaitList(b, 1, byref(event), None)
+        opencl.clFinish(b)""")
+
+
 def in_pool():
     with multiprocessing.get_context("fork").Pool(1) as pool:
         pool.apply(test_first)

@@ -7,7 +7,7 @@
 static void with_opencl_hpp()
 {
     cl::Context context(cl::Device::getDefault());
-    cl::CommandQueue producer(context), consumer(context);
+    cl::CommandQueue producer(context), consumer(context); /* hpp queues */
     std::vector<cl::Event> events(1);
     producer.enqueueMarkerWithWaitList(nullptr, events.data()); /* hpp produce */
     consumer.enqueueBarrierWithWaitList(&events);

@@ -12,7 +12,7 @@ import pytest
 
 from harness import LAUNCHER, TIMEOUT, Result, environment, run, start, stop
 
-WAITING = [LAUNCHER, "--error-exitcode=7"]
+WAITING = [LAUNCHER, "--mode=fix", "--error-exitcode=7"]
 
 # It names each signal that it gets. Real-time signals queue, so a second delivery cannot hide.
 LISTENER = [sys.executable, "-uc", """
@@ -150,7 +150,7 @@ signal.pause()
 
     try:
         converse("", "prompt>")
-        converse(f"{LAUNCHER} --error-exitcode=7 {sys.executable} {tmp_path}/job\n", "started")
+        converse(f"{LAUNCHER} --require-opencl {sys.executable} {tmp_path}/job\n", "started")
         converse("\x1a", "Stopped")
         converse("", "prompt>")
         converse("fg\nword\n", "read WORD")
