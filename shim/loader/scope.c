@@ -2,11 +2,13 @@
 
 #include "log/log.h"
 #include "os/memory.h"
+#include "os/table.h"
 
 /* What the symbols mean to one calling module. */
 struct scope {
     const void *module;
     _Atomic uint64_t unloads;  /* after one more, another module may have that address */
+    _Atomic uint64_t layout;   /* which this tells, without the dynamic linker's lock */
     atomic_bool has_no_opencl; /* of its own, so its ways are a guess */
     struct library *library;
     struct way ways[API_CALLS];
@@ -79,6 +81,32 @@ static struct scope *keep_scope(const void *module, struct library *library)
     return scope;
 }
 
+static uint64_t hash_module(uint64_t hash, const void *address)
+{
+    struct module module;
+    module_find(address, &module);
+    hash = hash_bytes(hash, &module.id, sizeof module.id);
+    return hash_bytes(hash, module.path, strlen(module.path));
+}
+
+/* Stands for the files that now lie at the scope's addresses. */
+static uint64_t layout_of(const struct scope *scope)
+{
+    uint64_t hash = hash_module(HASH_START, scope->module);
+    for (enum api_call call = 0; call < API_CALLS; call++)
+        hash = hash_module(hash, (const void *)scope->ways[call].function);
+    return hash;
+}
+
+static bool is_still_loaded(struct scope *scope)
+{
+    uint64_t unloads = modules_unloaded();
+    if (scope->unloads != unloads && scope->layout != layout_of(scope))
+        return false;
+    scope->unloads = unloads;
+    return true;
+}
+
 static const struct scope *look_up_scope(const void *module, enum api_call call)
 {
     union api global = {0};
@@ -92,6 +120,7 @@ static const struct scope *look_up_scope(const void *module, enum api_call call)
     struct scope *scope = library ? keep_scope(module, library) : NULL;
     if (!scope)
         return NULL;
+    scope->layout = layout_of(scope);
     scope->unloads = modules_unloaded();
     scope->has_no_opencl = has_no_opencl;
     share(scope, &global);
@@ -102,11 +131,10 @@ static const struct scope *look_up_scope(const void *module, enum api_call call)
 
 static const struct scope *find_scope(const void *module, enum api_call call)
 {
-    const struct scope *scope = newest_scope_of(module);
+    struct scope *scope = newest_scope_of(module);
     if (!scope || !scope->ways[call].function)
         return NULL;
-    bool may_be_gone = is_opening(call) && scope->unloads != modules_unloaded();
-    return may_be_gone ? NULL : scope;
+    return !is_opening(call) || is_still_loaded(scope) ? scope : NULL;
 }
 
 /* A host sees its plug-ins' tail calls as its own. They go where the thread's last call went. */

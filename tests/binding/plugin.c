@@ -2,6 +2,7 @@
  * "unload". At the first and the last, the dynamic linker holds its lock. With PLUGIN_HANGS, the
  * work waits for a user event that nobody sets. */
 #include <CL/cl.h>
+#include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@ static cl_context context;
 
 static void *work(void *unused)
 {
+    OK(clGetPlatformIDs(1, &(cl_platform_id){NULL}, NULL));
     cl_command_queue producer = clCreateCommandQueue(context, device, 0, NULL);
     cl_command_queue consumer = clCreateCommandQueue(context, device, 0, NULL);
     cl_event produced, consumed;
@@ -44,6 +46,10 @@ __attribute__((constructor)) static void load(void)
     OK(clGetPlatformIDs(1, &platform, NULL));
     OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
     CHECK((context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL)));
+
+    /* Once any module has been unloaded, another might have this one's address. */
+    void *passing = dlopen("libresolv.so.2", RTLD_NOW);
+    CHECK(passing && dlclose(passing) == 0);
     work_at("load");
 }
 
