@@ -5,9 +5,11 @@ import sys
 
 import pytest
 
+from hang_rules import RULES as HANG_REPORT_RULES
 from harness import BUILD, ROOT, run
-from rules import HANG, RULES
+from rules import HANG, RULES as CURE_RULES
 
+RULES = {**CURE_RULES, **HANG_REPORT_RULES}
 CHOSEN = RULES if os.getenv("MUTATE") else {}
 
 
