@@ -40,7 +40,11 @@ bool callback_is_superseded(const struct callback *callback);
 
 /* progress.c: when work was last seen to complete. */
 
-extern HIDDEN bool progress_by_callback; /* One has returned since the last sample. */
+/* Since the last sample, a callback has returned, or a thread that saw work complete has ended. */
+extern HIDDEN bool progress_between_samples;
+
+/* The `thread_ends` hook, which is unlocked. */
+void progress_at_thread_end(struct thread *self);
 
 void progress_sample(uint64_t now);
 

@@ -100,7 +100,7 @@ void watch_callback_begins(struct callback *callback)
 
 void watch_callback_ends(struct callback *callback)
 {
-    progress_by_callback = true;
+    progress_between_samples = true;
     if (!LIKELY(!PEEK(callback_notes(callback)->has_own_alarm)))
         end_stopwatch(callback);
 }

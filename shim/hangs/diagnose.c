@@ -371,19 +371,19 @@ uint64_t diagnosis_cause(const struct diagnosis *found)
     bool names_culprit = verdict == HANG_UNFLUSHED || verdict == HANG_USER_EVENT_UNSET ||
                          verdict == HANG_USER_EVENT_RELEASED || verdict == HANG_CYCLE ||
                          (verdict == HANG_FAILED_EVENT && found->culprit);
-    int64_t parts[] = {verdict, 0, 0};
+    intptr_t parts[] = {verdict, 0, 0};
     if (found->callback_record) {
         parts[0] = BY_CALLBACK;
         parts[1] = found->callback.thread;
     } else if (names_culprit) {
-        parts[1] =
-            found->other_queue && verdict == HANG_UNFLUSHED ? found->other_queue : found->culprit;
+        bool is_other_queue = found->other_queue && verdict == HANG_UNFLUSHED;
+        parts[1] = (intptr_t)(is_other_queue ? found->other_queue : found->culprit);
     } else if (found->kernel_count && !found->chain_is_a_guess) {
         parts[0] = BY_KERNELS;
-        parts[1] = found->kernels[0].queue;
+        parts[1] = (intptr_t)found->kernels[0].queue;
     } else if (verdict != HANG_FORKED) {
-        parts[1] = found->queue;
+        parts[1] = (intptr_t)found->queue;
         parts[2] = found->queue ? 0 : stall->call.call - api_rows;
     }
-    return hash_bytes(HASH_START, parts, sizeof parts);
+    return hash_pointers(parts, sizeof parts);
 }

@@ -2,9 +2,16 @@
 #include "hangs/watch.h"
 #include "model/demand.h"
 
-bool progress_by_callback;
+bool progress_between_samples;
 
 static uint64_t process_ms, completions_sampled;
+
+void progress_at_thread_end(struct thread *self)
+{
+    lock();
+    progress_between_samples |= self->progress != thread_notes(self)->progress_sampled;
+    unlock();
+}
 
 /* A build completes no command, but a thread that is in one is still at work. */
 static bool thread_has_progressed(struct thread *thread)
@@ -18,8 +25,8 @@ static bool thread_has_progressed(struct thread *thread)
 
 void progress_sample(uint64_t now)
 {
-    bool has_progressed = progress_by_callback;
-    progress_by_callback = false;
+    bool has_progressed = progress_between_samples;
+    progress_between_samples = false;
     for (struct thread *thread = threads; thread; thread = thread->next)
         has_progressed |= thread_has_progressed(thread);
     if (has_progressed || completions_sampled != demand_completions)

@@ -18,7 +18,7 @@ static struct history {
 uint64_t repeats_key(unsigned topic, const struct api_row *call, call_site site)
 {
     uintptr_t parts[] = {topic, (uintptr_t)call, (uintptr_t)site};
-    return hash_bytes(HASH_START, parts, sizeof parts);
+    return hash_pointers(parts, sizeof parts);
 }
 
 /* The site's history; or, if it has none, the one that is best spared. */

@@ -193,6 +193,7 @@ void hangs_start(void)
     if (is_wanted()) {
         observer.call_begins = call_begins;
         observer.call_ends = call_ends;
+        observer.thread_ends = progress_at_thread_end;
         observer.courier_calls = watch_wake;
         observer.queried = watch_poll;
         observer.callback_begins = watch_callback_begins;

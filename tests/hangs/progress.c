@@ -36,10 +36,23 @@ CALLBACK(next_piece)
     CL(clReleaseEvent(piece));
 }
 
+/* On an out-of-order queue, only the thread's own record shows that the piece has completed. */
+static void *do_one_piece(void *queue)
+{
+    CL(clWaitForEvents(1, &(cl_event){fetch(queue, NULL)}));
+    return NULL;
+}
+
 static void *work_until_told(void *unused)
 {
-    for (; !is_told_to_stop(); usleep(2000))
-        fetch_now(a, NULL);
+    bool is_brief = arguments[1] && strstr(arguments[1], "brief");
+    cl_command_queue queue = is_brief ? new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) : a;
+    for (; !is_told_to_stop(); usleep(is_brief ? 20000 : 2000)) {
+        if (is_brief)
+            pthread_join(spawn(do_one_piece, queue), NULL);
+        else
+            fetch_now(queue, NULL);
+    }
     end_work();
     return unused;
 }

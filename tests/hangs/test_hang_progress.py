@@ -13,7 +13,7 @@ BUSY = {"hang_after": 1, "on_hang": "abort"}
 
 @pytest.mark.parametrize("driver, words", [
     ("sim", "waits_for_workers callbacks"), ("sim", "waits_for_workers thread"),
-    ("sim", "waits_for_workers thread-poll"), ("pocl", "long_queue")])
+    ("sim", "waits_for_workers brief-threads-poll"), ("pocl", "long_queue")])
 def test_a_wait_beside_progress_is_only_slow(driver, words, tmp_path):
     name, *rest = words.split()
     with following([name, tmp_path / "stop", *rest], driver=driver, log="info",
