@@ -44,7 +44,7 @@ stage_library() {
     echo "activate-noawait ldconfig" >"$root/DEBIAN/triggers"
     cat >>"$work/debian/control" <<END
 Depends: \${shlibs:Depends}
-Suggests: clautoflush-lint, libdw1
+Suggests: clautoflush-lint, libdw1, libunwind8
 Description: inserts the clFlush calls that an OpenCL program forgot
  A program that omits a flush runs on drivers that submit commands at once, and
  hangs on those that batch them. This preload library and its launcher insert

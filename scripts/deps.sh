@@ -11,7 +11,7 @@ cxx='g++ libboost-dev opencl-clhpp-headers'
 programs='clblast-tests clfft-client ffmpeg hashcat python3-numpy python3-opencv
     python3-pyopencl starpu-examples'
 pytest='python3-pytest python3-pytest-xdist'
-tests="$lint $loader $drivers $cxx $programs $pytest dpkg-dev libdw1 musl-tools"
+tests="$lint $loader $drivers $cxx $programs $pytest dpkg-dev libdw1 libunwind8 musl-tools"
 cross='debian-archive-keyring g++-aarch64-linux-gnu gcc-arm-linux-gnueabihf gcc-i686-linux-gnu
     libc6-dev-i386-cross qemu-user'
 

@@ -13,7 +13,8 @@ static const char *const feature_names[] = {"out_of_order",       "overtaking",
                                             "queue_releases",     "gated_releases",
                                             "forgotten_flushes",  "polls",
                                             "null_markers",       "set_property",
-                                            "spreading_failures", NULL};
+                                            "spreading_failures", "callback_chains",
+                                            "slow_kernels",       NULL};
 
 unsigned features_named(char *names)
 {

@@ -3,6 +3,7 @@
 #include "plan.h"
 
 #define MOST_CHOSEN (MAX_STEPS - MAX_USER_EVENTS)
+#define MOST_LINKS 8
 
 static const struct {
     unsigned weight, needs;
@@ -96,6 +97,10 @@ static struct step propose(struct generator *g, enum op op, bool in_callback)
     step.fails = op == NEW_USER_EVENT && sometimes(g, FAILED_EVENTS, 8);
     if (op == WAIT)
         step.waits = pick_events(g, step.context, 1 + below(g, 3));
+    if (op == CALLBACK && plan->features & CALLBACK_CHAINS && one_in(g, 2)) {
+        step.links = 1 + below(g, MOST_LINKS);
+        step.unflushed_from = sometimes(g, FORGOTTEN_FLUSHES, 2) ? 1 + below(g, step.links) : 0;
+    }
     if (op > WAIT)
         step.object = pick(g, objects_for(plan, op));
     if (!takes_queue(&step) || (step.queue = pick(g, plan->queues)) == NONE)

@@ -84,7 +84,11 @@ enum feature {
     SET_PROPERTY = 1 << 17, /* a queue becomes out-of-order after it is created */
 
     /* The driver may pass a failure on to commands that do not wait for it. */
-    SPREADING_FAILURES = 1 << 18
+    SPREADING_FAILURES = 1 << 18,
+
+    /* These are for judging check mode, and are had only by asking. */
+    CALLBACK_CHAINS = 1 << 19,
+    SLOW_KERNELS = 1 << 20
 };
 
 struct step {
@@ -94,6 +98,10 @@ struct step {
     set waits;
     bool in_callback; /* that of the CALLBACK just before it */
     bool out_of_order, fails, blocking, opencl_1_1, no_event;
+
+    /* A CALLBACK's callback may first launch a kernel on a queue of its own and set itself on that,
+     * this many times. From `unflushed_from` on, unless that is 0, it does not flush. */
+    int links, unflushed_from;
 
     /* From plan_add. */
     set after; /* the steps that must have returned before it starts */

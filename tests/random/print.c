@@ -53,6 +53,10 @@ void plan_print(const struct plan *plan, FILE *file)
             fprintf(file, " %d", step->object);
         if (step->queue != NONE)
             fprintf(file, " on %d", step->queue);
+        if (step->links)
+            fprintf(file, ", with a chain of %d", step->links);
+        if (step->unflushed_from)
+            fprintf(file, " that is unflushed from link %d", step->unflushed_from);
         print_set(file, " for", step->waits);
         print_set(file, "; then check", step->checks);
         fputc('\n', file);

@@ -9,7 +9,7 @@ static int size(const struct plan *plan)
     for (const struct step *step = plan->steps; step < plan->steps + plan->count; step++)
         total += 8 * (step->op != NOTHING || step->in_callback) + (step->thread != 0) +
                  __builtin_popcountll(step->waits) + step->out_of_order + step->fails +
-                 step->blocking + step->in_callback;
+                 step->blocking + step->in_callback + (step->links != 0);
     return total;
 }
 
@@ -66,6 +66,7 @@ struct plan plan_reduce(struct plan plan, bool (*fails)(const struct plan *))
             TRY_WITH(&r, i, fails = false);
             TRY_WITH(&r, i, blocking = false);
             TRY_WITH(&r, i, in_callback = false);
+            TRY_WITH(&r, i, links = step.unflushed_from = 0);
         }
     }
     return r.plan;

@@ -114,6 +114,15 @@ void run_check_data(const struct run *run, set steps)
 
 /* Each launch has a cl_kernel of its own: setting arguments is not thread-safe, and Clover mixes
  * up those of two launches. */
+static cl_kernel new_kernel(const struct step *step, cl_mem target, cl_mem source)
+{
+    cl_kernel kernel = clCreateKernel(contexts[step->context].program, "fold", NULL);
+    MUST(clSetKernelArg(kernel, 0, sizeof target, &target));
+    MUST(clSetKernelArg(kernel, 1, sizeof source, &source));
+    MUST(clSetKernelArg(kernel, 2, sizeof step->operand, &step->operand));
+    return kernel;
+}
+
 static void prepare(struct run *run, int index)
 {
     const struct step *step = &run->plan.steps[index];
@@ -123,12 +132,12 @@ static void prepare(struct run *run, int index)
     slot->data = step->op == READ ? &slot->host : NULL;
     if (step->op == KERNEL || step->op == WRITE)
         slot->buffer = new_buffer(run_context(step));
-    if (step->op == KERNEL) {
-        cl_mem source = run_source(run, step);
-        slot->kernel = clCreateKernel(contexts[step->context].program, "fold", NULL);
-        MUST(clSetKernelArg(slot->kernel, 0, sizeof slot->buffer, &slot->buffer));
-        MUST(clSetKernelArg(slot->kernel, 1, sizeof source, &source));
-        MUST(clSetKernelArg(slot->kernel, 2, sizeof step->operand, &step->operand));
+    if (step->op == KERNEL)
+        slot->kernel = new_kernel(step, slot->buffer, run_source(run, step));
+    if (step->links) {
+        slot->chain.queue = run_new_queue(step, 0);
+        slot->chain.buffer = new_buffer(run_context(step));
+        slot->chain.kernel = new_kernel(step, slot->chain.buffer, run_source(run, step));
     }
 }
 
@@ -214,6 +223,9 @@ static void release_objects(const struct run *run)
             MUST(clReleaseKernel(slot->kernel));
         if (slot->buffer)
             MUST(clReleaseMemObject(slot->buffer));
+        if (slot->chain.queue)
+            MUST(clReleaseCommandQueue(slot->chain.queue) | clReleaseKernel(slot->chain.kernel) |
+                 clReleaseMemObject(slot->chain.buffer));
     }
 }
 

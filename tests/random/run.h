@@ -16,6 +16,13 @@ struct slot {
     cl_kernel kernel;
     uint32_t host;
     uint32_t *data; /* where a read or map puts its value */
+
+    struct chain {
+        cl_command_queue queue;
+        cl_mem buffer;
+        cl_kernel kernel;
+        int launched;
+    } chain;
 };
 
 /* What a run gave, by step. It is kept because a doubtful step has no one right outcome. */

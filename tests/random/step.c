@@ -54,15 +54,34 @@ static void pace(const struct run *run, int index, bool returned)
         run->options.pace(index, returned);
 }
 
+static void CL_CALLBACK call_back(cl_event event, cl_int status, void *data);
+
+static void launch_link(struct slot *slot)
+{
+    struct chain *chain = &slot->chain;
+    int unflushed_from = step_of(slot)->unflushed_from;
+    bool flushes = ++chain->launched < unflushed_from || !unflushed_from;
+    cl_event event;
+    if (clEnqueueTask(chain->queue, chain->kernel, 0, NULL, &event) ||
+        (flushes && clFlush(chain->queue)) ||
+        clSetEventCallback(event, CL_COMPLETE, call_back, slot) || clReleaseEvent(event))
+        fail("a link of the chain at %d failed", (int)(slot - slot->run->slots));
+}
+
 static void CL_CALLBACK call_back(cl_event event, cl_int status, void *data)
 {
     (void)event;
-    const struct slot *slot = data;
+    struct slot *slot = data;
     struct run *run = slot->run;
     int index = (int)(slot - run->slots);
     if (status != CL_COMPLETE && !step_of(slot)->doubtful)
         fail("the callback at %d got status %d", index, status);
-    run->results.of[CALLBACK_STATUS][index] = (uint32_t)status;
+    if (!slot->chain.launched)
+        run->results.of[CALLBACK_STATUS][index] = (uint32_t)status;
+    if (slot->chain.launched < step_of(slot)->links) {
+        launch_link(slot);
+        return;
+    }
     bool has_step = index + 1 < run->plan.count && run->plan.steps[index + 1].in_callback;
     if (has_step)
         step_execute(run, index + 1);

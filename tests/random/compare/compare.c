@@ -91,6 +91,7 @@ static void parse(int argc, char **argv)
     unsigned *const numbers[] = {
         ['c'] = &options.grace_ms, ['n'] = &threads,          ['j'] = &jobs, ['s'] = &stop,
         ['r'] = &reduce_s,         ['t'] = &options.timeout_s};
+    unsigned unwanted = 0;
     options.library = beside_program("../../libclautoflush.so");
     options.driver = beside_program("../support/sim/libsim.so");
     for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
@@ -99,7 +100,7 @@ static void parse(int argc, char **argv)
         else if (option == 'l')
             options.library = optarg;
         else if (option == 'w')
-            features &= ~features_named(optarg);
+            unwanted |= features_named(optarg);
         else if (option == '?')
             fail("%s", usage);
         else if (option)
@@ -111,6 +112,7 @@ static void parse(int argc, char **argv)
     if (access(options.library, R_OK) != 0)
         fail("cannot read %s", options.library);
 
+    features &= ~unwanted;
     if (strstr(options.faults, "null_marker"))
         features |= NULL_MARKERS;
     if (strstr(options.faults, "failure_sticks"))
@@ -118,6 +120,7 @@ static void parse(int argc, char **argv)
     if (options.grace_ms) {
         chosen_judge = judge_findings;
         features &= ~SPINS; /* no call shows a wait on memory */
+        features |= (CALLBACK_CHAINS | SLOW_KERNELS) & ~unwanted;
     }
 }
 
@@ -133,6 +136,14 @@ static bool is_risky_flush(const struct plan *plan, int index)
     return step->in_callback;
 }
 
+static struct step *last_chain(struct plan *plan)
+{
+    for (int i = plan->count; i-- > 0;)
+        if (plan->steps[i].links)
+            return &plan->steps[i];
+    return NULL;
+}
+
 /* Left to chance, nearly every plan forgets several flushes. The seeds take turns at being that,
  * being correct, forgetting just one, and making no flush that could block. */
 static struct plan plan_for(unsigned seed)
@@ -141,7 +152,10 @@ static struct plan plan_for(unsigned seed)
     unsigned left_out = kind == CORRECT || kind == ONE_FORGOTTEN ? FORGOTTEN_FLUSHES : 0;
     struct plan plan = plan_generate(seed, features & ~left_out, (int)threads);
     set flushes = plan_steps(&plan, FLUSH);
-    if (kind == ONE_FORGOTTEN && flushes) {
+    struct step *chain = last_chain(&plan);
+    if (kind == ONE_FORGOTTEN && chain && seed / KINDS % 2) {
+        chain->unflushed_from = 1 + (int)(seed / KINDS / 2) % chain->links;
+    } else if (kind == ONE_FORGOTTEN && flushes) {
         for (unsigned skip = seed / KINDS % __builtin_popcountll(flushes); skip; skip--)
             flushes &= flushes - 1;
         plan = plan_without(&plan, __builtin_ctzll(flushes));

@@ -102,6 +102,9 @@ static void set_variables(const struct setup *setup)
         setenv("CLAUTOFLUSH_MODE", "check", true);
         setenv("CLAUTOFLUSH_LOG_FORMAT", "json", true);
     }
+    /* A callback then comes after the call that set it, and while the program does other things. */
+    if (setup->grace_ms && shared->plan.features & SLOW_KERNELS && shared->plan.seed % 3)
+        setenv("SIM_LAG_MS", shared->plan.seed % 3 == 1 ? "1" : "8", true);
 }
 
 static int run_child(int memory, int messages)
