@@ -1,6 +1,7 @@
 /* What every clEnqueue* does around the driver's call. Call these unlocked.
  *
- * A plain command only has to be counted, which takes no lock. Any other goes between
+ * A plain command only has to be counted, which takes no lock unless its queue was idle or its
+ * event's handle is new. Any other goes between
  * enqueue_begin() and enqueue_end(). */
 #ifndef CLAUTOFLUSH_CALLS_ENQUEUE_H
 #define CLAUTOFLUSH_CALLS_ENQUEUE_H
@@ -46,8 +47,8 @@ INLINE struct queue *enqueue_plain_queue(struct thread *self, const struct enque
     if (!LIKELY(PEEK(queue->handle) == enqueue->handle) &&
         PEEK((queue = self->queues[1])->handle) != enqueue->handle)
         return NULL;
-    return LIKELY(!PEEK(queue->needs_care)) && enqueue_stays_on_queue(self, enqueue, queue) ? queue
-                                                                                            : NULL;
+    return LIKELY(!PEEK(queue->never_plain)) && enqueue_stays_on_queue(self, enqueue, queue) ? queue
+                                                                                             : NULL;
 }
 
 INLINE struct launch enqueue_launch(const struct enqueue *enqueue)

@@ -22,7 +22,8 @@ enum flush_plan {
 /* What the model knows of an event that is about to be queried. */
 enum event_state { EVENT_OPEN, EVENT_GATED, EVENT_FINISHED };
 
-/* Which flushes are worth making although no wait or query needs them. */
+/* Which flushes are worth making although no wait or query needs them: the timer's, and the one
+ * before a gated command. */
 enum guesses {
     GUESS_NEVER,         /* the commands run without one */
     GUESS_FOR_CALLBACKS, /* the timer serves only a queue that has a callback pending */
@@ -79,7 +80,8 @@ struct operations {
     cl_int (*enqueue_1_1)(const struct driver *driver, enum api_call call, cl_command_queue handle,
                           cl_uint wait_count, const cl_event *wait_list, cl_event *event);
 
-    /* Unlocked, optional: whether to put off the queue's last release. If so, it has flushed. */
+    /* Unlocked, optional: whether to put off the queue's last release. If so, all that it holds
+     * has been flushed. */
     bool (*puts_off_release)(struct queue *queue, cl_command_queue handle);
 
     /* Unlocked, optional, on any thread: the queue's last release is next. Frees `state`, which was

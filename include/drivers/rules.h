@@ -31,7 +31,7 @@ bool flush_blindly_if_no_gates(void);
 /* A marker of the library's own behind all that the queue holds, or NULL. */
 cl_event marker_enqueue(const struct driver *driver, cl_command_queue handle);
 
-/* A `finish` that waits for a marker, and calls clFinish only if it can get none. */
+/* A `finish` that waits for a marker, and calls clFinish only if that fails. */
 cl_int finish_by_marker(const struct driver *driver, struct queue *queue, cl_command_queue handle);
 
 /* The event's execution status; CL_QUEUED if the driver will not say. */

@@ -18,7 +18,7 @@ enum reached { BY_SYMBOL, BY_DLSYM, BY_LAYER };
 struct library {
     union api api;
     enum reached reached;
-    bool is_whole; /* it has every function that the library's own calls need */
+    bool has_needed_calls; /* it has every function that the library's own calls need */
     atomic_bool pinned;
     const void *_Atomic loader; /* for BY_LAYER, an address in the loader that has the layer */
     struct library *next;

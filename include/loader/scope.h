@@ -8,8 +8,9 @@
 /* A call's way, while that is the same for every caller; and otherwise NULL. */
 extern HIDDEN const struct way *_Atomic scope_common_ways[API_CALLS];
 
-/* The way for this caller, or NULL if no loaded library has the function. It takes the dynamic
- * linker's lock only at a module's first call, and only if the global scope cannot answer. */
+/* The way for this caller, or NULL if no loaded library has the function. It may take the dynamic
+ * linker's lock for a module's first call: one that needs no handle, or that the global scope has
+ * not answered before. */
 const struct way *scope_find_way(enum api_call call, const void *caller);
 
 /* Some drivers' dispatch tables name public symbols, which are ours, so that a loader would send

@@ -31,7 +31,7 @@ static inline bool demand_is_unmet(const struct queue *queue)
 }
 
 /* Puts the queue on the due list if it is owed a flush; takes it off; and moves it to the front. */
-void demand_review(struct queue *queue);
+void demand_mark_due(struct queue *queue);
 void demand_leave_due(struct queue *queue);
 void demand_hasten(struct queue *queue);
 
@@ -39,7 +39,7 @@ void demand_activate(struct queue *queue);
 void demand_deactivate(struct queue *queue); /* unless it has undemanded commands */
 
 /* The timer is to leave the queue alone until its next command. */
-void demand_rest(struct queue *queue);
+void demand_hide_from_timer(struct queue *queue);
 
 /* A flush or a wait in progress, the program's or ours. It keeps the record from reuse, and an
  * edge that is added meanwhile is demanded at once, since the driver may include that command. */
@@ -67,7 +67,7 @@ void submission_end(const struct submission *submission, bool flushed);
 INLINE bool submission_begin_plain(struct queue *queue, position pos)
 {
     struct demand *demand = &queue->demand;
-    if (PEEK(queue->needs_care) || PEEK(queue->edges.count))
+    if (PEEK(queue->never_plain) || PEEK(queue->edges.count))
         return false;
     demand->submissions++;
     if (!LIKELY(!queue->edges.count)) {

@@ -3,7 +3,7 @@
  *   A record stays until the driver reuses its handle, or until it is the oldest of EVENTS_KEPT.
  *   Only a thread's own events, and a user event that can still be set, are never too old.
  *
- * So a release costs nothing, and a program that leaks its events takes no more memory than one
+ * So a release need not be seen, and a program that leaks its events takes no more memory than one
  * that does not. An event that has left is not lost: the driver can name its queue, and
  * event_recall() then gives it a record again. */
 #ifndef CLAUTOFLUSH_MODEL_EVENT_H

@@ -46,7 +46,7 @@ struct observer {
 
     /* The first is for a command that waits for something, and the second's need is NULL if the
      * driver has refused it. A plain command skips both, unless a detour is set or its queue
-     * `needs_care`. */
+     * `never_plain`. */
     void (*enqueuing)(struct thread *self, struct queue *queue, const struct enqueue *enqueue);
     void (*enqueued)(struct thread *self, const struct need *need, const struct enqueue *enqueue);
 

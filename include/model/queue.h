@@ -3,7 +3,7 @@
  * Records are reused but never freed, and positions go on rising across reuse. So a pointer to one
  * is always safe, and whatever still names a dead queue's command finds it finished.
  *
- * Each part of the record has one writer, which its comment names. Anyone may read it. */
+ * Each part of the record belongs to the module that its comment names. Anyone may read it. */
 #ifndef CLAUTOFLUSH_MODEL_QUEUE_H
 #define CLAUTOFLUSH_MODEL_QUEUE_H
 
@@ -153,7 +153,7 @@ struct queue {
     _Alignas(64) struct count count;
 
     _Atomic(cl_command_queue) handle; /* NULL once released */
-    atomic_bool needs_care;           /* something must be done at every command */
+    atomic_bool never_plain;          /* something must be done at every command */
     atomic_bool out_of_order;
     struct driver *driver;
     cl_context context;

@@ -24,14 +24,16 @@ struct worker {
      * the milliseconds until the next tick, or 0 if there is no more to do. */
     unsigned (*tick)(struct worker *worker);
 
-    bool alive;         /* it has a thread, or is about to try for one */
-    atomic_bool failed; /* its last try did */
+    bool alive;               /* it has a thread, or is about to try for one */
+    atomic_bool failed;       /* its last try did */
+    atomic_bool runs_program; /* for thread_start() */
     bool idle, woken;
     struct condition changed;
 };
 
-/* Unlocked: starts a thread with all signals blocked and stack enough. Returns 0 or an errno. */
-int thread_start(pthread_t *thread, void *(*function)(void *), void *argument);
+/* Unlocked: starts a thread with all signals blocked and stack enough. One that `runs_program`'s
+ * callbacks gets as much as its other threads do. Returns 0 or an errno. */
+int thread_start(pthread_t *thread, bool runs_program, void *(*function)(void *), void *argument);
 
 /* Makes sure that it ticks, at the end of its present nap if it is taking one. */
 void worker_wake(struct worker *worker);

@@ -24,7 +24,7 @@ INLINE void end_and_unlock(struct callback *callback)
 {
     OBSERVE(callback_ends, (callback));
     if (turns_have_begun() && callback->inside_call)
-        turn_await_relocking(thread_self);
+        turn_await_relocking(thread_self, NULL);
     callback_remove(callback);
     unlock();
 }
@@ -56,10 +56,12 @@ static void CL_CALLBACK relay_event(cl_event event, cl_int status, void *callbac
 static bool leave_to_timer_and_unlock(const struct need *need)
 {
     struct queue *queue = need->queue;
-    bool unflushed = queue && need->pos > queue->demand.demanded;
-    if (unflushed && timer_serves(queue) &&
-        (!PEEK(queue->demand.active) || queue->driver->operations.takes_turns)) {
-        if (queue->driver->operations.takes_turns)
+    /* Where threads take turns, a demand may have been left due. */
+    bool takes_turns = queue && queue->driver->operations.takes_turns;
+    bool unflushed =
+        queue && need->pos > (takes_turns ? queue->demand.flushed : queue->demand.demanded);
+    if (unflushed && timer_serves(queue) && (takes_turns || !PEEK(queue->demand.active))) {
+        if (takes_turns)
             turns_begin();
         timer_activate(queue);
     }

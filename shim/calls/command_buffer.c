@@ -144,9 +144,9 @@ cl_int on_clGetCommandBufferInfoKHR(struct thread *self, void *buffer, QUERY_PAR
     cl_uint state;
     if (what != BUFFER_STATE || !value || size < sizeof state)
         return BELOW(self, clGetCommandBufferInfoKHR)(buffer, QUERY_ARGS);
-    bool old_news = query_begin(self, buffer, false);
+    bool already_awaited = query_begin(self, buffer, false);
     cl_int error = BELOW(self, clGetCommandBufferInfoKHR)(buffer, QUERY_ARGS);
-    if (error != CL_SUCCESS || old_news)
+    if (error != CL_SUCCESS || already_awaited)
         return error;
     memcpy(&state, value, sizeof state);
 

@@ -23,13 +23,13 @@ bool query_begin(struct thread *self, cl_event handle, bool is_event)
     const struct need *need = event ? &event->need : NULL;
     const struct driver *driver = need && need->queue ? need->queue->driver : NULL;
     unsigned id = driver ? need->queue->id : 0;
-    bool old_news = driver && event_was_awaited(event) && !PEEK(event->usage.polled);
+    bool already_awaited = driver && event_was_awaited(event) && !PEEK(event->usage.polled);
     enum event_state state = !need                  ? EVENT_OPEN
                              : need_is_gated(need)  ? EVENT_GATED
                              : need_has_ended(need) ? EVENT_FINISHED
                                                     : EVENT_OPEN;
     self->queries += need && state != EVENT_FINISHED && !event->usage.seen_ended;
-    if (state == EVENT_GATED && !old_news)
+    if (state == EVENT_GATED && !already_awaited)
         demand_context(need_context(need));
     if (need)
         demand_queue(need->queue, need->pos);
@@ -38,7 +38,7 @@ bool query_begin(struct thread *self, cl_event handle, bool is_event)
     if (is_event)
         ask_driver(event ? driver : driver_of_event(thread_library(self), handle), handle, state,
                    id);
-    return old_news;
+    return already_awaited;
 }
 
 /* What the program has waited for needs no flush, and most queries are of such commands. */
@@ -81,12 +81,12 @@ cl_int on_clGetEventInfo(struct thread *self, cl_event handle, QUERY_PARAMS)
     cl_int status;
     if (what != CL_EVENT_COMMAND_EXECUTION_STATUS || !value || size < sizeof status)
         return BELOW(self, clGetEventInfo)(handle, QUERY_ARGS);
-    bool old_news = needs_nothing(self, handle) || query_begin(self, handle, true);
+    bool already_awaited = needs_nothing(self, handle) || query_begin(self, handle, true);
     cl_int error = BELOW(self, clGetEventInfo)(handle, QUERY_ARGS);
     if (error != CL_SUCCESS)
         return error;
     memcpy(&status, value, sizeof status);
-    if (!old_news || status != CL_COMPLETE) {
+    if (!already_awaited || status != CL_COMPLETE) {
         query_end(self, handle, &status, true);
         memcpy(value, &status, sizeof status);
     }
@@ -95,11 +95,11 @@ cl_int on_clGetEventInfo(struct thread *self, cl_event handle, QUERY_PARAMS)
 
 static NOINLINE cl_int ask_for_times(struct thread *self, cl_event handle, QUERY_PARAMS)
 {
-    bool old_news = query_begin(self, handle, true);
+    bool already_awaited = query_begin(self, handle, true);
     cl_int error = BELOW(self, clGetEventProfilingInfo)(handle, QUERY_ARGS);
     /* Some drivers give the earlier times before the command has ended. */
     bool ended = error == CL_SUCCESS && what >= CL_PROFILING_COMMAND_END;
-    if (!old_news && (ended || error == CL_PROFILING_INFO_NOT_AVAILABLE))
+    if (!already_awaited && (ended || error == CL_PROFILING_INFO_NOT_AVAILABLE))
         query_end(self, handle, &(cl_int){ended ? CL_COMPLETE : CL_QUEUED}, false);
     return error;
 }

@@ -64,9 +64,9 @@ static void add(cl_command_queue handle, struct driver *driver, cl_context conte
                                     properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     if (!queue)
         return;
-    queue->needs_care = options.mode == MODE_EAGER || options.mode == MODE_SERIAL ||
-                        options.flush_every || out_of_memory || driver->operations.after_enqueue ||
-                        OBSERVED(launching) || OBSERVED(enqueued);
+    queue->never_plain = options.mode == MODE_EAGER || options.mode == MODE_SERIAL ||
+                         options.flush_every || out_of_memory || driver->operations.after_enqueue ||
+                         OBSERVED(launching) || OBSERVED(enqueued);
     OBSERVE(queue_created, (queue));
 }
 
@@ -142,7 +142,7 @@ cl_int on_clSetCommandQueueProperty(struct thread *self, cl_command_queue handle
     lock();
     if (error == CL_SUCCESS)
         queue_set_order(queue, enable);
-    demand_review(queue);
+    demand_mark_due(queue);
     flush_and_unlock();
     return error;
 }
@@ -232,7 +232,7 @@ static NOINLINE cl_int flush_with_inputs(struct thread *self, struct queue *queu
     OBSERVE(queue_flushed, (queue));
     if (operations->defers_flush && operations->defers_flush(queue)) {
         demand_queue(queue, queue->count.enqueued);
-        demand_review(queue);
+        demand_mark_due(queue);
         flush_and_unlock();
         return CL_SUCCESS;
     }

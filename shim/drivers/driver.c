@@ -73,7 +73,7 @@ struct driver *driver_of_device(struct library *library, cl_device_id device)
     const union api *api = &library->api;
     cl_platform_id platform = NULL;
     cl_device_type type = 0;
-    if (!device || !library->is_whole ||
+    if (!device || !library->has_needed_calls ||
         api->clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL))
         return NULL;
     api->clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
@@ -100,7 +100,7 @@ struct driver *driver_of_device(struct library *library, cl_device_id device)
 struct driver *driver_of_queue(struct library *library, cl_command_queue queue)
 {
     cl_device_id device = NULL;
-    if (queue && library->is_whole)
+    if (queue && library->has_needed_calls)
         library->api.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof device, &device, NULL);
     return driver_of_device(library, device);
 }
@@ -109,7 +109,7 @@ struct driver *driver_of_event(struct library *library, cl_event event)
 {
     cl_context context = NULL;
     cl_device_id devices[256] = {NULL};
-    if (event && library->is_whole)
+    if (event && library->has_needed_calls)
         library->api.clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof context, &context, NULL);
     if (context)
         library->api.clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof devices, devices, NULL);

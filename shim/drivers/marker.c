@@ -21,7 +21,7 @@ cl_int event_status(const struct driver *driver, cl_event event)
     return status;
 }
 
-/* The marker's outcome is not the program's. */
+/* Whether a failure is the program's to hear of is for the driver's clFinish to say. */
 cl_int finish_by_marker(const struct driver *driver, UNUSED struct queue *queue,
                         cl_command_queue handle)
 {
@@ -29,9 +29,9 @@ cl_int finish_by_marker(const struct driver *driver, UNUSED struct queue *queue,
     if (!marker)
         return BELOW(thread_self, clFinish)(handle);
     KEEP_ERRNO;
-    driver->api->clWaitForEvents(1, &marker);
+    bool failed = driver->api->clWaitForEvents(1, &marker) != CL_SUCCESS;
     driver->api->clReleaseEvent(marker);
-    return CL_SUCCESS;
+    return failed ? BELOW(thread_self, clFinish)(handle) : CL_SUCCESS;
 }
 
 bool driver_drains(const struct driver *driver, cl_command_queue handle, uint64_t deadline_ms)

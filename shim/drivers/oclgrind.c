@@ -66,7 +66,7 @@ static enum flush_plan plan_flush(const struct queue *queue)
     if (is_in_use() || (out_of_memory && user_events_unset))
         return FLUSH_LEAVE_DUE;
     if (thread_self == &thread_nobody || thread_self->is_ours)
-        return turns_have_begun() ? FLUSH_HERE : FLUSH_LEAVE_DUE;
+        return turns_let_courier_begin() ? FLUSH_HERE : FLUSH_LEAVE_DUE;
     bool is_mine = (state && state->flush_deferred) || thread_self->id == user_thread ||
                    !thread_is_alive(user_thread) || now_ms() - used_ms >= IDLE_MS;
     return is_mine ? FLUSH_HERE : FLUSH_LEAVE_DUE;

@@ -62,7 +62,7 @@ static api_function find_function(struct detour_state *state, bool comes_back)
 }
 
 /* The records cannot follow the call. If it may free a queue, they must never be acted on again. */
-static struct thread *lose_sight(const struct api_row *call)
+static struct thread *skip_or_disable(const struct api_row *call)
 {
     if (call == &api_rows[API_clReleaseCommandQueue])
         thread_detours |= DETOUR_OFF;
@@ -74,7 +74,7 @@ static struct thread *find_record(struct detour_state *state)
 {
     struct thread *self = thread_self;
     if (lock_is_mine) /* a signal handler has interrupted the library */
-        return lose_sight(state->passage.call);
+        return skip_or_disable(state->passage.call);
     if (self == &thread_nobody) {
         self = thread_enrol();
     } else if (PEEK(self->call)) {
@@ -82,7 +82,7 @@ static struct thread *find_record(struct detour_state *state)
         state->pushed = (self = thread_push());
         unlock();
     }
-    return self ? self : lose_sight(state->passage.call);
+    return self ? self : skip_or_disable(state->passage.call);
 }
 
 /* The thread whose turn it is may be waiting for a callback to set a user event. */
@@ -90,7 +90,7 @@ static void take_turn(struct thread *self, const struct api_row *call)
 {
     lock();
     if (call != &api_rows[API_clSetUserEventStatus] || !thread_in_callback(self))
-        turn_await_relocking(self);
+        turn_await_relocking(self, call);
     POKE(self->call, call);
     unlock();
 }

@@ -33,8 +33,10 @@ static uint64_t next_look_ms;
 static struct condition caught_up;
 
 static unsigned tick(struct worker *worker);
-static struct worker deliverer = {
-    .name = "clautoflush-cb", .loss = "callbacks are not delayed, or judged", .tick = tick};
+static struct worker deliverer = {.name = "clautoflush-cb",
+                                  .runs_program = true,
+                                  .loss = "callbacks are not delayed, or judged",
+                                  .tick = tick};
 
 static struct candidate *candidates_of(const struct callback *callback)
 {

@@ -1,5 +1,6 @@
 #include "flush/courier.h"
 
+#include "drivers/turns.h"
 #include "flush/flush.h"
 #include "flush/release.h"
 #include "model/thread.h"
@@ -44,6 +45,7 @@ static void call_courier(void)
             (struct worker){.name = "clautoflush-run",
                             .loss = "work is flushed only when the program asks for it",
                             .tick = tick};
+    courier->worker.runs_program = turns_have_begun();
     worker_hurry(&courier->worker);
 }
 
@@ -54,7 +56,7 @@ static void deliver_relocking(struct courier *courier, struct queue *queue)
     bool late = plan == FLUSH_LATE;
     bool flushes = plan == FLUSH_HERE || plan == FLUSH_ELSEWHERE || (late && queue->delivery.late);
     if (!flushes && !queue->release.handle) {
-        demand_review(queue);
+        demand_mark_due(queue);
         return;
     }
     if (sent)

@@ -54,7 +54,7 @@ static void retry_later(struct queue *queue)
     if (queue->flushing.failures < RETRIES_BY_TIMER)
         timer_activate(queue);
     else
-        demand_rest(queue);
+        demand_hide_from_timer(queue);
 }
 
 static const char *cause_of(const struct queue *queue)
@@ -164,7 +164,7 @@ static void notice_out_of_memory(void)
     warning.run = say_out_of_memory;
     lock_defer(&warning);
     for (struct queue *queue = NULL; (queue = queue_next(queue));) {
-        queue->needs_care = true;
+        queue->never_plain = true;
         demand_queue(queue, queue->count.enqueued);
     }
 }
@@ -181,15 +181,18 @@ static void await_couriers_relocking(void)
     }
 }
 
-/* Other threads may go on demanding a queue while we flush it. One call makes that flush once, and
- * leaves the next to a courier, where the driver lets one come. */
+/* Other threads, or a chain of callbacks, may go on demanding a queue while we flush it. One call
+ * makes that flush once, and leaves the next to a courier, where the driver lets one come. */
 static enum flush_plan plan_in_round(const struct queue *queue, uint64_t round)
 {
     enum flush_plan plan = flush_plan(queue);
     const struct operations *operations = &queue->driver->operations;
-    bool is_for_others = queue->flushing.round == round && !queue->flushing.failures &&
-                         !operations->flushes_overlap && !operations->takes_turns;
-    return plan == FLUSH_HERE && is_for_others ? FLUSH_ELSEWHERE : plan;
+    if (plan != FLUSH_HERE || queue->flushing.round != round || queue->flushing.failures ||
+        operations->flushes_overlap)
+        return plan;
+    if (!operations->takes_turns)
+        return FLUSH_ELSEWHERE;
+    return turns_have_begun() && !thread_self->wait.waiting ? FLUSH_LEAVE_DUE : plan;
 }
 
 static void flush_due_relocking(void)

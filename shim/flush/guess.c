@@ -5,8 +5,8 @@
 
 #define LOOK_MS 10
 
-/* A program that moves on just after our flush was waiting for it. No round length of sleep ends
- * within that time. */
+/* A program that moves on just after our flush was waiting for it. The span from 0.7 to 0.9 s
+ * avoids the common lengths of a sleep. */
 #define PAUSE_MS 700
 #define REACTION_MS 200
 #define QUICK_MS 10
@@ -19,19 +19,19 @@
 
 /* A slow kernel, or a new queue each time, hides the reaction. So after this many pauses that the
  * program never followed with a flush of its own, it is taken to rely on us everywhere. */
-#define MOST_UNCLAIMED 3
+#define MOST_UNANSWERED 3
 
 atomic_uint guess_releases;
-static unsigned unclaimed;
-static uint64_t unclaimed_ms;
+static unsigned pauses_unanswered;
+static uint64_t last_pause_ms;
 
 /* The age at which work is flushed, or 0 while that depends on what the program does. */
 static uint64_t fixed_delay_ms(const struct queue *queue)
 {
     if (options.delay_ms != DELAY_LEARNT)
         return options.delay_ms;
-    bool quick =
-        queue->guess.is_relied_on || unclaimed >= MOST_UNCLAIMED || queue->flushing.failures;
+    bool quick = queue->guess.is_relied_on || pauses_unanswered >= MOST_UNANSWERED ||
+                 queue->flushing.failures;
     return quick ? QUICK_MS : 0;
 }
 
@@ -63,9 +63,9 @@ static void demand(struct queue *queue, uint64_t now)
     if (now - guess->newest_ms < (fixed ? 1 : PAUSE_MS))
         return;
     guess->trial = (struct trial){now, queue->demand.by_program, queue_has_callbacks(queue)};
-    if (!fixed && now - unclaimed_ms >= PAUSE_MS) { /* several queues may share one pause */
-        unclaimed++;
-        unclaimed_ms = now;
+    if (!fixed && now - last_pause_ms >= PAUSE_MS) { /* several queues may share one pause */
+        pauses_unanswered++;
+        last_pause_ms = now;
     }
 }
 
@@ -80,7 +80,7 @@ static void learn(struct queue *queue, position count, uint64_t now)
         if (guess->trial.for_callback)
             guess->callbacks_rely = true;
     } else if (flushed && !guess->is_relied_on) {
-        unclaimed = 0;
+        pauses_unanswered = 0;
     }
     guess->trial.ms = 0;
 }

@@ -57,7 +57,7 @@ static void visit(struct queue *queue, uint64_t now, bool waits)
     }
     if (flush_plan(queue) != FLUSH_LATE) {
         leave(queue);
-        demand_review(queue);
+        demand_mark_due(queue);
     } else if (now - lateness->since_ms >= (waits ? LATE_MS : LATE_UNSEEN_MS)) {
         leave(queue);
         courier_send(queue, true);

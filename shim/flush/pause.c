@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "drivers/turns.h"
 #include "flush/counts.h"
 #include "flush/courier.h"
 #include "flush/flush.h"
@@ -49,7 +50,8 @@ void flush_after_fork_in_child(void)
     flush_counts_after_fork();
     courier_after_fork();
     late_drop(always);
-    releases_after_fork();
+    releases_forget(); /* they are the parent's */
+    turns_after_fork();
     timer_fork_pause_ms = 0;
     worker_after_fork(&timer_worker);
 }
@@ -66,8 +68,8 @@ static void abandon_work(void)
 {
     struct queue *queue;
     DL_FOREACH2 (demand_active, queue, demand.active_next)
-        if (is_abandoned(queue))
-            demand_rest(queue);
+        if (is_abandoned(queue) && !queue_has_callbacks(queue)) /* an exit handler may await one */
+            demand_hide_from_timer(queue);
     late_drop(is_abandoned);
 }
 
@@ -80,13 +82,18 @@ static struct queue *next_running_by_us(void)
     return NULL;
 }
 
-/* A marker needs a flush, which must not run an abandoned command or meet a gate. Nor may it come
- * from a signal handler that has interrupted the driver. */
-static bool may_place_marker(const struct queue *queue)
+/* Exit may come from a callback, or from a signal handler that has interrupted the driver. */
+static bool is_outside_driver(void)
 {
     const struct thread *self = thread_self;
+    return self == &thread_nobody || !(PEEK(self->call) || thread_in_callback(self));
+}
+
+/* A marker needs a flush, which must not run an abandoned command or meet a gate. */
+static bool may_place_marker(const struct queue *queue)
+{
     return queue->count.enqueued <= queue->demand.flushed && !queue->gate.edge &&
-           !queue->demand.submissions && (self == &thread_nobody || !PEEK(self->call)) &&
+           !queue->demand.submissions && is_outside_driver() &&
            queue->driver->operations.plan_flush(queue) == FLUSH_HERE;
 }
 
@@ -122,6 +129,9 @@ void flush_before_exit(void)
         return;
     uint64_t deadline = now_ms() + EXIT_AWAIT_MS;
     abandon_work();
+    if (is_outside_driver())
+        releases_pass_on_relocking(NULL);
+    releases_forget();
     courier_await_relocking(EXIT_AWAIT_MS, AWAIT_ALL);
 
     /* A callback that calls exit holds the driver's work up for good. */

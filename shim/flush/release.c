@@ -22,9 +22,8 @@ static void before_release_and_unlock(struct queue *queue)
         driver->operations.before_release(driver, state);
 }
 
-static struct queue *take_oldest(void)
+static struct queue *take(struct queue *queue)
 {
-    struct queue *queue = put_off;
     DL_DELETE2(put_off, queue, release.prev, release.next);
     put_off_count--;
     queue->release.not_before_ms = 0;
@@ -37,7 +36,7 @@ static void put_off_release(struct queue *queue, cl_command_queue handle)
     queue->release.not_before_ms = now_ms() + PUT_OFF_MS;
     DL_APPEND2(put_off, queue, release.prev, release.next);
     if (++put_off_count > MOST_PUT_OFF)
-        courier_send(take_oldest(), false);
+        courier_send(take(put_off), false);
     timer_wake();
 }
 
@@ -53,7 +52,7 @@ cl_int release_last(struct queue *queue, cl_command_queue handle)
         return CL_SUCCESS;
     }
     before_release_and_unlock(queue);
-    if (!operations->puts_off_release || timer_has_failed() ||
+    if (!operations->puts_off_release || timer_has_failed() || timer_exit_pause_ms ||
         !operations->puts_off_release(queue, handle))
         return below(handle);
     lock();
@@ -77,16 +76,27 @@ void release_if_due_relocking(struct queue *queue)
     submission_end(&submission, false);
 }
 
+void releases_pass_on_relocking(cl_context context)
+{
+    for (struct queue *queue = put_off; queue;) {
+        if (context && queue->context != context) {
+            queue = queue->release.next;
+        } else {
+            release_if_due_relocking(take(queue));
+            queue = put_off;
+        }
+    }
+}
+
 uint64_t releases_visit(uint64_t now)
 {
     while (put_off && put_off->release.not_before_ms <= now)
-        courier_send(take_oldest(), false);
+        courier_send(take(put_off), false);
     return put_off ? LOOK_MS : 0;
 }
 
-/* They are the parent's to release. */
-void releases_after_fork(void)
+void releases_forget(void)
 {
     while (put_off)
-        take_oldest()->release.handle = NULL;
+        take(put_off)->release.handle = NULL;
 }

@@ -6,7 +6,7 @@
 
 static struct library *_Atomic libraries;
 
-static bool is_whole(const union api *api)
+static bool has_needed_calls(const union api *api)
 {
     return api->clGetPlatformInfo && api->clGetDeviceInfo && api->clGetContextInfo &&
            api->clGetCommandQueueInfo && api->clGetEventInfo && api->clFlush &&
@@ -23,7 +23,7 @@ struct library *library_keep(const union api *api, enum reached reached)
             return library;
     if (!(library = allocate_lasting(sizeof *library)))
         return NULL;
-    *library = (struct library){*api, reached, is_whole(api), .next = libraries};
+    *library = (struct library){*api, reached, has_needed_calls(api), .next = libraries};
     while (!atomic_compare_exchange_weak(&libraries, &library->next, library))
         ;
     return library;

@@ -18,6 +18,7 @@ struct scope {
 const struct way *_Atomic scope_common_ways[API_CALLS];
 static struct scope *_Atomic scopes; /* newest first */
 static atomic_bool scopes_differ;
+static const struct scope *_Atomic global_answers[API_CALLS]; /* a scope that has it from there */
 static _Thread_local const struct scope *last_used;
 
 /* A module begins with one of these, since they need no handle. */
@@ -59,6 +60,8 @@ static void fill_from_elsewhere(union api *api, enum api_call call)
 static void share(const struct scope *scope, const union api *global)
 {
     for (enum api_call call = 0; call < API_CALLS; call++) {
+        if (global->slot[call])
+            global_answers[call] = scope;
         bool common = global->slot[call] || (scope->ways[call].function && !is_opening(call));
         scope_common_ways[call] = common && !scopes_differ ? &scope->ways[call] : NULL;
     }
@@ -133,7 +136,7 @@ static const struct scope *find_scope(const void *module, enum api_call call)
 {
     struct scope *scope = newest_scope_of(module);
     if (!scope || !scope->ways[call].function)
-        return NULL;
+        return is_opening(call) ? NULL : global_answers[call];
     return !is_opening(call) || is_still_loaded(scope) ? scope : NULL;
 }
 

@@ -7,7 +7,7 @@
 struct queue *demand_due, *demand_active;
 _Atomic uint64_t demand_completions;
 
-void demand_review(struct queue *queue)
+void demand_mark_due(struct queue *queue)
 {
     ASSERT_LOCKED();
     if (demand_is_unmet(queue) && !queue->demand.due_prev && options.inserts)
@@ -25,7 +25,7 @@ void demand_hasten(struct queue *queue)
 {
     ASSERT_LOCKED();
     demand_leave_due(queue);
-    demand_review(queue);
+    demand_mark_due(queue);
 }
 
 void demand_activate(struct queue *queue)
@@ -55,7 +55,7 @@ void demand_deactivate(struct queue *queue)
     }
 }
 
-void demand_rest(struct queue *queue)
+void demand_hide_from_timer(struct queue *queue)
 {
     ASSERT_LOCKED();
     queue->demand.active = false;
@@ -81,7 +81,7 @@ static bool raise_demand(struct queue *queue, position pos)
         return false;
     raise_to(&queue->demand.demanded, queue->count.enqueued);
     queue->demand.reason = present_reason(queue);
-    demand_review(queue);
+    demand_mark_due(queue);
     return true;
 }
 
@@ -168,7 +168,7 @@ void submission_end(const struct submission *submission, bool flushed)
         raise_to(&demand->demanded, submission->pos);
     }
     if (LIKELY(PEEK(queue->handle)))
-        demand_review(queue);
+        demand_mark_due(queue);
     else
         queue_recycle(queue);
 }
@@ -190,7 +190,7 @@ void demand_unflush(struct queue *queue, position pos)
     ASSERT_LOCKED();
     if (options.inserts && queue->handle && queue->demand.flushed > pos)
         queue->demand.flushed = pos;
-    demand_review(queue);
+    demand_mark_due(queue);
 }
 
 void demand_retire(struct queue *queue)
@@ -207,7 +207,7 @@ void demand_after_fork(void)
     while (demand_due)
         demand_leave_due(demand_due);
     for (struct queue *queue = NULL; (queue = queue_next(queue));) {
-        demand_rest(queue);
+        demand_hide_from_timer(queue);
         queue->demand.inherited = queue->count.enqueued;
         queue->demand.blocked = 0;
         queue->demand.inserting = thread_flushes(queue);

@@ -9,6 +9,7 @@ unsigned user_events_created;
 atomic_bool user_events_failed, events_missing, events_from_unknown_calls;
 
 static struct event *events; /* oldest first */
+static unsigned owned;
 
 void user_event_free(struct user_event *user)
 {
@@ -38,8 +39,10 @@ struct event *event_next(const struct event *event)
 /* The slot's `event` stays, since the thread may be reading it. */
 static void disown(struct own_event *slot)
 {
-    if (PEEK(slot->handle))
-        slot->event->owner = NULL;
+    if (!PEEK(slot->handle))
+        return;
+    slot->event->owner = NULL;
+    owned--;
     POKE(slot->handle, NULL);
 }
 
@@ -115,7 +118,8 @@ static struct event *evict(void)
 static struct event *insert(cl_event handle)
 {
     KEEP_ERRNO;
-    struct event *event = HASH_COUNT(events) >= EVENTS_KEPT + user_events_unset ? evict() : NULL;
+    struct event *event =
+        HASH_COUNT(events) >= EVENTS_KEPT + owned + user_events_unset ? evict() : NULL;
     if (event)
         user_event_drop(event->need.user);
     else if (!(event = allocate(sizeof *event)))
@@ -151,6 +155,7 @@ struct event *event_claim(struct thread *self, cl_event handle)
     if (event && handle && self->outer == &thread_nobody) {
         struct own_event *slot = event->owner = event_slot(self, handle);
         disown(slot);
+        owned++;
         slot->event = event;
         POKE(slot->handle, handle);
     }

@@ -11,7 +11,7 @@
 /* Dead records rest a while before reuse, so that reports can still name their commands. */
 #define RESTING 16
 
-struct queue queue_none = {.needs_care = true};
+struct queue queue_none = {.never_plain = true};
 
 static struct queue *live;
 static unsigned last_id;
@@ -63,7 +63,7 @@ struct queue *queue_add(cl_command_queue handle, struct driver *driver, struct s
     queue->references = 1;
     queue->context = context;
     queue->out_of_order = out_of_order;
-    queue->needs_care = false;
+    queue->never_plain = false;
     memset(&queue->guess, 0, sizeof queue->guess);
     queue->handle = handle;
     return queue;
@@ -111,7 +111,7 @@ void queue_retire(struct queue *queue)
     ASSERT_LOCKED();
     HASH_DEL(live, queue);
     queue->handle = NULL;
-    queue->needs_care = true; /* so that a NULL handle does not pass for a plain command's */
+    queue->never_plain = true; /* so that a NULL handle does not pass for a plain command's */
     demand_retire(queue);
     queue_recycle(queue);
 }

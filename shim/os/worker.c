@@ -59,14 +59,18 @@ static void *run(void *argument)
     return NULL;
 }
 
-int thread_start(pthread_t *thread, void *(*function)(void *), void *argument)
+int thread_start(pthread_t *thread, bool runs_program, void *(*function)(void *), void *argument)
 {
     sigset_t all, mask;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE + modules_thread_data());
+    size_t size = 0;
+    if (runs_program)
+        pthread_attr_getstacksize(&attributes, &size);
+    pthread_attr_setstacksize(&attributes,
+                              (size > STACK_SIZE ? size : STACK_SIZE) + modules_thread_data());
     int error = pthread_create(thread, &attributes, function, argument);
     if (error == EINVAL) /* a sanitizer or a tunable has reserved more thread-local data */
         error = pthread_create(thread, NULL, function, argument);
@@ -79,7 +83,7 @@ static void start(struct job *job)
 {
     struct worker *worker = (struct worker *)job;
     pthread_t thread;
-    int error = thread_start(&thread, run, worker);
+    int error = thread_start(&thread, worker->runs_program, run, worker);
     if (!error) {
         pthread_detach(thread);
         return;

@@ -80,7 +80,7 @@ bool linker_ask(void (*ask)(void *data), void *data, size_t size)
     memcpy(question->data, data, size);
 
     pthread_t thread;
-    bool started = thread_start(&thread, help, question) == 0;
+    bool started = thread_start(&thread, false, help, question) == 0;
     if (started && !await_helper(thread, question))
         return false;
     memcpy(data, question->data, size);

@@ -94,3 +94,44 @@ SCENARIO(callback_flushes_in_finish)
 {
     finish_with_callback(&calls);
 }
+
+static void release_after_query(void)
+{
+    status_of(marker(a, NULL));
+    fetch_now(c, NULL);
+    sim->set_hook(count_releases, a);
+    CL(clReleaseCommandQueue(a));
+    EXPECT(!releases);
+}
+
+SCENARIO(release_comes_before_its_contexts)
+{
+    CL(clRetainContext(context));
+    release_after_query();
+    CL(clReleaseContext(context));
+    EXPECT(releases);
+}
+
+static void expect_release(void)
+{
+    if (!releases)
+        _exit(1);
+}
+
+SCENARIO(release_comes_before_exit_handlers)
+{
+    release_after_query();
+    atexit(expect_release);
+}
+
+static void await_call(void)
+{
+    AWAIT(calls);
+}
+
+SCENARIO(exit_handler_awaits_callback)
+{
+    CL(clSetEventCallback(marker(a, NULL), CL_COMPLETE, count_call, &calls));
+    fetch_now(c, NULL);
+    atexit(await_call);
+}

@@ -44,3 +44,10 @@ def test_the_probes_scenarios(name, env, platform):
 
 def test_a_release_that_is_put_off_still_comes():
     assert_right(harm("release_reaches_the_driver", env=DRAINS, delay_ms=0))
+
+
+@any_name
+@pytest.mark.parametrize("name", ["release_comes_before_its_contexts",
+                                  "release_comes_before_exit_handlers"])
+def test_a_release_is_not_put_off_past_the_end(name, platform):
+    assert_right(harm(name, env={**DRAINS, **platform}, delay_ms=0))

@@ -103,3 +103,16 @@ def test_its_waits_and_queries_still_flush(name, inserted, device):
 def test_any_other_device_keeps_the_timer(env):
     assert run([SCENARIO, "spin_on_memory"], env=env, preload=False).status == SIM_DEADLOCK
     assert_right(run([SCENARIO, "spin_on_memory"], env=env))
+
+
+@pytest.mark.parametrize("preload", [False, True])
+@pytest.mark.parametrize("name", [
+    "finish_during_slow_callback", "blocking_read_during_slow_callback",
+    "callback_with_large_locals", "calls_beside_an_endless_chain"])
+def test_the_timer_runs_a_callback_on_oclgrind(name, preload):
+    assert_right(harm(name, driver="oclgrind", preload=preload))
+
+
+def test_a_callback_still_comes_during_exit():
+    assert by_default("exit_handler_awaits_callback", preload=False).status == SIM_DEADLOCK
+    assert_right(by_default("exit_handler_awaits_callback"))

@@ -55,7 +55,7 @@ RULES = {
         "calls/enqueue.c", "KIND_SIGNAL || enqueue->kind == KIND_COMMAND_BUFFER ||\n",
         "KIND_OTHER ||", EXTENSION),
     "the timer flushes what is left": (
-        "flush/guess.c", "demand_queue(queue, guess->newest);", "demand_rest(queue); return;",
+        "flush/guess.c", "demand_queue(queue, guess->newest);", "demand_hide_from_timer(queue); return;",
         EXACT),
 
     # Guesses.
@@ -65,7 +65,7 @@ RULES = {
     "a queue that relies on the timer gets it quickly": (
         "flush/guess.c", "guess->is_relied_on = true;", ";", LEARNS),
     "after three pauses, every queue does": (
-        "flush/guess.c", "unclaimed++;", ";", LEARNS),
+        "flush/guess.c", "pauses_unanswered++;", ";", LEARNS),
     "a program that only slept does not rely on it": (
         "flush/guess.c", "if (now - guess->trial.ms <= REACTION_MS) {", "if (true) {",
         TIMING + "test_a_program_that_only_slept_keeps_its_pause"),
@@ -109,7 +109,7 @@ RULES = {
         "drivers/oclgrind.c", "error = driver->api->clFlush(handle);",
         "lock(), error = driver->api->clFlush(handle), unlock();", LIKE),
     "a demand on a blocked queue is replayed": (
-        "model/demand.c", "        demand_review(queue);\n    else", ";\nelse", RACE),
+        "model/demand.c", "        demand_mark_due(queue);\n    else", ";\nelse", RACE),
     "clFinish waits on a marker after an inserted flush": (
         "drivers/cautious.c", "    .finish = finish,\n", "", RACE),
     "retains are counted": (
@@ -140,7 +140,7 @@ RULES = {
         "flush/flush.c", "flush_end_relocking(&submission, error == CL_SUCCESS);",
         "flush_end_relocking(&submission, true);", FAULTS + "::test_failed_flush_is_tried_again"),
     "the timer gives up on a flush that always fails": (
-        "flush/flush.c", "demand_rest(queue);", ";",
+        "flush/flush.c", "demand_hide_from_timer(queue);", ";",
         FAULTS + "::test_timer_gives_up_on_a_flush_that_always_fails"),
     "a call flushes each queue once": (
         "flush/flush.c", "queue->flushing.round = round;", ";",
