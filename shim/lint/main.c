@@ -1,13 +1,25 @@
-/* clautoflush-lint: finds barriers and loops in OpenCL C kernels that may never finish. */
-#include "barrier.h"
-#include "command.h"
-#include "compile.h"
-#include "flatten.h"
-#include "kernel.h"
-#include "nolint.h"
-#include "output.h"
-#include "records.h"
-#include "spin.h"
+/* clautoflush-lint: finds barriers and loops in OpenCL C kernels that may never finish.
+ *
+ * Each folder is a stage, and calls only those above it in this list:
+ *   base/      lists, files and messages
+ *   ir/        what a function in LLVM's IR does: its control flow, loops, memory and built-ins
+ *   launch/    the sizes and arguments of a launch, and the integers that follow from them
+ *   input/     the command line, and the files that the checker reads
+ *   compile/   from a source to one flat function for each kernel
+ *   analysis/  a quick estimate of which values differ between work-items
+ *   solver/    exact questions to Z3 about two work-items
+ *   report/    the findings, as text and as JSON
+ *   checks/    the checks themselves
+ */
+#include "checks/barrier.h"
+#include "checks/spin.h"
+#include "compile/compile.h"
+#include "compile/flatten.h"
+#include "input/command.h"
+#include "input/records.h"
+#include "ir/kernel.h"
+#include "report/nolint.h"
+#include "report/output.h"
 
 #include <errno.h>
 #include <fts.h>

@@ -1,0 +1,26 @@
+/* The findings of one function, and all their wording. */
+#ifndef LINT_REPORT_H
+#define LINT_REPORT_H
+
+#include "analysis/cause.h"
+
+/* A warning names no more barriers than this. */
+enum { MAX_BARRIER_NOTES = 12 };
+
+struct report {
+    const char *source;
+    LLVMValueRef function;
+    struct nolint **nolint;
+    size_t barriers, loops; /* how many the checks looked at */
+    size_t silenced;        /* by NOLINT, once it is finished */
+    struct finding *findings;
+};
+
+void report_divergence(struct report *report, const struct cause *cause);
+/* `back_edge` is a branch to the top of the loop. */
+void report_spin(struct report *report, LLVMValueRef back_edge, const struct node *poll);
+
+/* A new array of the findings in the order of the source, as docs/lint.md describes them. */
+json_t *report_finish(struct report *report);
+
+#endif
