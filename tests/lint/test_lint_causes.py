@@ -88,3 +88,18 @@ def test_nolint(before, beside, at_barrier, silent, newline):
         f"barrier(CLK_LOCAL_MEM_FENCE); {at_barrier}", "while (*v); // NOLINT(spin-wait)", "}"]))
     result = lint("k.cl")
     assert (result.status, result.out.count("warning:")) == ((0, 0) if silent else (1, 1))
+
+
+@pytest.mark.parametrize("shared", [
+    "n * n", "v[n]", "min(n, 9) + get_num_groups(0)", "(int)sqrt((float)n)", "n * pass + v[pass]",
+    "(n > 3 ? n * 2 : 7)", "((((((((n + 1) * n + 2) * n + 3) * n + 4) * n + 5) * n) ^ 6) | 7)"])
+def test_a_shared_expression_stays_shared_after_a_loop_of_each_work_items_own(shared):
+    found = check(f"""local int t[64]; for (int pass = 0; pass < 4; pass++) {{
+        int i = LID; for (; i < {shared}; i += 64) t[i] = 0;
+        for (int j = 0; j < {shared}; j += 64) SYNC;
+        if (i < {shared} + 9) SYNC; }}""")
+    assert lines(found) == [4]
+
+
+def test_a_private_array_that_a_loop_counts_in_differs_after_it():
+    assert lines(check("int a[4] = {0}; while (a[n] < LID) a[n]++;\nif (a[n]) SYNC;")) == [2]

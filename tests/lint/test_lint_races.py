@@ -88,3 +88,38 @@ HARMLESS = {
 @pytest.mark.parametrize("launch", [[], ["--local-size=8"]], ids=["any", "known"])
 def test_harmless_store(body, launch):
     assert check(body, *launch) == []
+
+
+# Each races only if WHEN lets the store come before the first barrier.
+KEPT_APART = {
+    "store-and-return": """int used = v[0];
+        for (int t = 0; t < 8; t++) {
+            if (t > WHEN && used > 100) { if (LID == 0) v[0] = used; return; }
+            SYNC; used += 20; }""",
+    "first-trip-flag": """int used = v[0]; bool first = WHEN == 0;
+        while (used < n) { if (!first && LID == 0) v[0] = used; SYNC; first = false; used++; }""",
+    "unknown-start": """int used = v[0];
+        for (int t = n; t < used; t++) { if (t != n + WHEN && LID == 0) v[0] = t; SYNC; }""",
+    "after-a-break": """int used = v[0], t = 0;
+        for (; t < used; t++) { if (t == n) break; SYNC; }
+        if (t > WHEN && LID == 0) v[0] = t;""",
+    "after-a-loop-that-runs": """int used = v[0];
+        for (int s = 1 + WHEN; s; s /= 2) SYNC;
+        if (LID == 0) v[0] = n; if (used > 3) SYNC;""",
+    "same-condition": """int used = v[0];
+        if (n > 0) SYNC; if (n > WHEN && LID == 0) v[0] = n; if (used > 3) SYNC;""",
+    "load-after-a-loop-that-runs": """local int t[64];
+        for (int s = 4; s; s /= 2) t[LID] = s;
+        for (int i = 0; i <= WHEN; i++) SYNC;
+        if (t[0]) SYNC;""",
+    "within-an-outer-loop": """for (int pass = 0; pass < n; pass++) { int used = v[0];
+        for (int t = 0; t < 4; t++) { if (t > WHEN && LID == 0) v[0] = t; SYNC; }
+        if (used > 3) SYNC; }""",
+}
+
+
+@pytest.mark.parametrize("body", KEPT_APART.values(), ids=KEPT_APART)
+def test_a_store_that_cannot_come_before_the_first_barrier(body):
+    assert check(body, "--local-size=64", "--", "-DWHEN=0") == []
+    found = check(body, "--local-size=64", "--", "-DWHEN=-1")
+    assert any("may store there" in note["message"] for note in found[0]["notes"])

@@ -2,6 +2,7 @@
  * data is taken to miss the load, unless both use the very same address. */
 #include "checks/race.h"
 
+#include "checks/interval.h"
 #include "ir/memory.h"
 
 #include <llvm-c/Target.h>
@@ -10,10 +11,8 @@ struct search {
     struct divergence *divergence;
     struct solver *solver;
     const struct node *load;
-    /* The ways without a barrier from one access to the other are the edges from `left` blocks to
-     * `entered` ones. */
-    struct set left, entered;
-    struct set met; /* scratch */
+    struct interval interval; /* between the load and the store being tried */
+    struct set met;           /* scratch */
 };
 
 static bool is_store_to(const struct node *node, LLVMValueRef address)
@@ -44,7 +43,7 @@ static bool scan(const struct search *search, const struct block *block, size_t 
 static void walk(struct search *search, const struct node *start, bool forwards,
                  struct list *stores)
 {
-    struct set *passed = forwards ? &search->left : &search->entered;
+    struct set *passed = forwards ? &search->interval.left : &search->interval.entered;
     const struct node *first = start->block->nodes.items[0];
     set_clear(&search->met);
     set_clear(passed);
@@ -61,15 +60,6 @@ static void walk(struct search *search, const struct node *start, bool forwards,
     }
 }
 
-/* Whether a way between the two accesses starts another trip of this loop. */
-static bool goes_round(const struct search *search, const struct block *header)
-{
-    LIST_EACH (const struct block *, latch, header->predecessors)
-        if (latch->index >= header->index && set_has(&search->left, latch->index))
-            return set_has(&search->entered, header->index);
-    return false;
-}
-
 /* Whether the two accesses use one value for their address, which no trip between them changes. */
 static bool is_same_place(const struct search *search, const struct node *store)
 {
@@ -77,7 +67,7 @@ static bool is_same_place(const struct search *search, const struct node *store)
     const struct node *node = graph_node(search->divergence->graph, address);
     for (const struct block *loop = node && node->block ? node->block->loop : NULL; loop;
          loop = loop->outer)
-        if (goes_round(search, loop))
+        if (interval_goes_round(&search->interval, loop))
             return false;
     return address == memory_written(store);
 }
@@ -117,15 +107,14 @@ static void assume_first_where_unknown(struct formula *formula)
     }
 }
 
-static void assume_trips(const struct search *search, struct formula *formula,
-                         const struct node *store, bool follows, bool first_only)
+static void assume_trips(const struct search *search, struct formula *formula, bool follows,
+                         bool first_only)
 {
     Z3_context z3 = formula->z3;
-    const struct node *first = follows ? search->load : store;
-    const struct node *second = follows ? store : search->load;
+    const struct node *first = search->interval.first, *second = search->interval.second;
     LIST_EACH (const struct trips *, trips, formula->trips) {
         Z3_ast earlier = trips->count.of[follows], later = trips->count.of[!follows];
-        bool round = goes_round(search, trips->header);
+        bool round = interval_goes_round(&search->interval, trips->header);
         if (!block_is_in(second->block, trips->header)) {
             if (first_only)
                 formula_assume(formula, Z3_mk_eq(z3, earlier, term_number(z3, 0, WORD)));
@@ -138,35 +127,50 @@ static void assume_trips(const struct search *search, struct formula *formula,
     }
 }
 
-/* Whether one work-item can make this store where another loads. */
-static bool can_meet(struct search *search, const struct node *store, bool follows)
+static bool is_in_buffer(const struct search *search, const struct node *store)
 {
-    bool same = is_same_place(search, store);
+    return !is_same_place(search, store) && !memory_is_local(memory_written(store));
+}
+
+static Z3_lbool ask_meets(const struct search *search, const struct node *store, bool follows,
+                          bool along_ways)
+{
+    bool same = is_same_place(search, store), in_buffer = is_in_buffer(search, store);
     struct formula *formula = solver_begin(search->solver, search->divergence, true);
     if (!formula)
-        return same;
+        return same || along_ways ? Z3_L_UNDEF : Z3_L_FALSE;
     if (!same && !assume_overlap(search, formula, store)) {
         formula_free(formula);
-        return false;
+        return Z3_L_FALSE;
     }
     formula_assume_at(formula, 0, store->block);
     formula_assume_at(formula, 1, search->load->block);
-    bool in_buffer = !same && !memory_is_local(memory_written(store));
     if (in_buffer)
         assume_first_where_unknown(formula);
-    assume_trips(search, formula, store, follows, in_buffer);
-    Z3_lbool answer = solver_answer(search->solver, formula, NULL);
-    return answer == Z3_L_TRUE || (answer == Z3_L_UNDEF && !in_buffer);
+    assume_trips(search, formula, follows, in_buffer);
+    if (along_ways)
+        interval_assume_crossed(&search->interval, formula, !follows);
+    return solver_answer(search->solver, formula, NULL);
+}
+
+/* Whether one work-item can make this store where another loads. The conditions between the two
+ * make the question far larger, so they are added only to clear a store that would be reported. */
+static bool can_meet(struct search *search, const struct node *store, bool follows)
+{
+    search->interval.first = follows ? search->load : store;
+    search->interval.second = follows ? store : search->load;
+    Z3_lbool answer = ask_meets(search, store, follows, false);
+    if (answer == Z3_L_FALSE || (answer == Z3_L_UNDEF && is_in_buffer(search, store)))
+        return false;
+    return ask_meets(search, store, follows, true) != Z3_L_FALSE;
 }
 
 /* Whether every work-item makes this same store before its own load, so that none can miss it. */
 static bool is_made_by_all(const struct search *search, const struct node *store)
 {
-    const struct block *block = search->load->block;
-    while (block->index > store->block->index)
-        block = block->dominator;
-    return block == store->block && store->index < search->load->index &&
-           LLVMIsAStoreInst(store->value) && !divergence_differs(search->divergence, store->value);
+    return block_dominates(store->block, search->load->block) &&
+           store->index < search->load->index && LLVMIsAStoreInst(store->value) &&
+           !divergence_differs(search->divergence, store->value);
 }
 
 /* The start that all ways from the load to a later store have in common. */
@@ -176,7 +180,7 @@ static void find_path(const struct search *search, struct race *race)
         list_push(&race->path, block);
         unsigned ways = 0;
         LIST_EACH (struct block *, next, block->successors) {
-            if (set_has(&search->entered, next->index)) {
+            if (set_has(&search->interval.entered, next->index)) {
                 only = next;
                 ways++;
             }
@@ -268,8 +272,12 @@ static void try_other_groups(const struct search *search)
 void races_find(struct divergence *divergence, const struct slice *slice, struct solver *solver)
 {
     const struct graph *graph = divergence->graph;
-    struct search search = {divergence,     solver,         NULL,
-                            set_new(graph), set_new(graph), set_new(graph)};
+    struct search search = {
+        .divergence = divergence,
+        .solver = solver,
+        .interval = {.left = set_new(graph), .entered = set_new(graph)},
+        .met = set_new(graph),
+    };
     LIST_EACH (const struct node *, node, graph->nodes) {
         if (!set_has(&slice->nodes, node->index) || !memory_is_load(node) ||
             !memory_is_shared(memory_read(node)) || divergence_differs(divergence, node->value) ||
@@ -279,7 +287,7 @@ void races_find(struct divergence *divergence, const struct slice *slice, struct
         if (try_stores(&search, false) && try_stores(&search, true))
             try_other_groups(&search);
     }
-    set_free(&search.left);
-    set_free(&search.entered);
+    set_free(&search.interval.left);
+    set_free(&search.interval.entered);
     set_free(&search.met);
 }

@@ -8,6 +8,7 @@
 #include "checks/spin.h"
 
 #include "checks/polling.h"
+#include "ir/memory.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -140,15 +141,6 @@ static bool ends_idle_trips(struct search *search, const struct block *block)
     return search->phis.members.count > 0;
 }
 
-/* Whether the source says that others write what this node reads. */
-static bool expects_change(const struct node *node)
-{
-    return builtin_is_atomic(node->builtin) ||
-           (LLVMIsALoadInst(node->value) &&
-            (LLVMGetVolatile(node->value) ||
-             LLVMGetOrdering(node->value) != LLVMAtomicOrderingNotAtomic));
-}
-
 static const struct node *find_idle_poll(struct search *search, bool plain)
 {
     find_idle_ways(search);
@@ -158,7 +150,7 @@ static const struct node *find_idle_poll(struct search *search, bool plain)
     find_idle_ways(search);
 
     LIST_EACH (const struct node *, read, search->loop.reads)
-        if ((plain || expects_change(read)) && is_idle(search, read->block) &&
+        if ((plain || memory_expects_change(read)) && is_idle(search, read->block) &&
             is_poll(&search->loop, read))
             return read;
     return NULL;

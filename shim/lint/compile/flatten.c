@@ -1,6 +1,7 @@
 #include "compile/flatten.h"
 
 #include "compile/helpers.h"
+#include "compile/invariants.h"
 #include "compile/lower.h"
 #include "compile/slots.h"
 #include "ir/kernel.h"
@@ -73,5 +74,9 @@ bool flatten(LLVMModuleRef module, const char *source, struct list *entries)
         LLVMSetLinkage(f, is_entry ? LLVMExternalLinkage : LLVMInternalLinkage);
     }
     lower_builtins(module);
-    return helpers_mark(entries, source) && run_pipeline(module, source);
+    if (!helpers_mark(entries, source) || !run_pipeline(module, source))
+        return false;
+    LIST_EACH (LLVMValueRef, entry, *entries)
+        invariants_bypass_phis(entry);
+    return true;
 }

@@ -22,6 +22,14 @@ struct block *graph_incoming(const struct graph *graph, const struct node *phi, 
     return find_block(graph, LLVMGetIncomingBlock(phi->value, i));
 }
 
+LLVMValueRef phi_input(const struct node *phi, const struct block *from)
+{
+    unsigned i = 0;
+    while (LLVMGetIncomingBlock(phi->value, i) != from->label)
+        i++;
+    return LLVMGetIncomingValue(phi->value, i);
+}
+
 static struct block *add_block(struct graph *graph, LLVMBasicBlockRef label, struct list *found)
 {
     struct block *block = find_block(graph, label);
@@ -203,6 +211,13 @@ static void find_loop(struct graph *graph, struct block *header)
             list_push(&found, before);
     }
     list_free(&found);
+}
+
+bool block_dominates(const struct block *top, const struct block *block)
+{
+    while (block->index > top->index)
+        block = block->dominator;
+    return block == top;
 }
 
 bool block_is_in(const struct block *block, const struct block *header)

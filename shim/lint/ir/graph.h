@@ -59,6 +59,11 @@ struct node *graph_node(const struct graph *graph, LLVMValueRef value);
 /* The block that a phi's `i`th value comes from, or NULL if it cannot run. */
 struct block *graph_incoming(const struct graph *graph, const struct node *phi, unsigned i);
 
+/* The value that a phi takes on the way from this predecessor. */
+LLVMValueRef phi_input(const struct node *phi, const struct block *from);
+
+/* Whether every way to `block` leads through `top`. */
+bool block_dominates(const struct block *top, const struct block *block);
 /* Whether a block lies in the loop with this header. NULL stands for the whole function. */
 bool block_is_in(const struct block *block, const struct block *header);
 /* The header of the outermost loop that holds `from` but not `to`, or NULL. */

@@ -110,6 +110,14 @@ bool memory_is_load(const struct node *node)
             memory_is_local(LLVMGetOperand(node->value, 0)));
 }
 
+bool memory_expects_change(const struct node *node)
+{
+    return builtin_is_atomic(node->builtin) ||
+           (LLVMIsALoadInst(node->value) &&
+            (LLVMGetVolatile(node->value) ||
+             LLVMGetOrdering(node->value) != LLVMAtomicOrderingNotAtomic));
+}
+
 bool memory_may_be_private(LLVMValueRef address)
 {
     return space_of(address) == SPACE_PRIVATE || space_of(address) == SPACE_GENERIC;

@@ -12,6 +12,9 @@ LLVMValueRef memory_written(const struct node *node);
  * group one value from one address, unless it races with a store. */
 bool memory_is_load(const struct node *node);
 
+/* Whether the source says that others write what a node reads: it is volatile or atomic. */
+bool memory_expects_change(const struct node *node);
+
 /* Also of a constant expression, as an address within a global is. 0 for any other value. */
 LLVMOpcode opcode_of(LLVMValueRef value);
 bool is_pointer(LLVMValueRef value);

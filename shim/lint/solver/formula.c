@@ -81,9 +81,8 @@ struct pair formula_choice(struct formula *formula, const struct block *block)
     return choice;
 }
 
-/* Whether a block's branch leads to `way`. */
-static struct pair takes(struct formula *formula, const struct block *block,
-                         const struct block *way)
+struct pair formula_takes(struct formula *formula, const struct block *block,
+                          const struct block *way)
 {
     Z3_context z3 = formula->z3;
     if (!block_condition(block) || !way->label)
@@ -95,6 +94,25 @@ static struct pair takes(struct formula *formula, const struct block *block,
             taken.of[item] = term_or(z3, taken.of[item],
                                      Z3_mk_eq(z3, choice.of[item], term_number(z3, i, WORD)));
     return taken;
+}
+
+struct pair formula_enters(struct formula *formula, const struct block *from,
+                           const struct block *block)
+{
+    Z3_context z3 = formula->z3;
+    struct pair all = both(Z3_mk_true(z3));
+    LIST_EACH (const struct node *, phi, block->nodes) {
+        if (!LLVMIsAPHINode(phi->value))
+            break;
+        const struct pair *result = recall(formula, (struct memo_key){.subject = phi->value});
+        if (!result)
+            continue;
+        struct pair input = formula_value(formula, phi_input(phi, from));
+        for (int item = 0; item < 2; item++)
+            all.of[item] =
+                term_and(z3, all.of[item], Z3_mk_eq(z3, result->of[item], input.of[item]));
+    }
+    return all;
 }
 
 /* What must hold to get from `top` to `block`, on the way to `target`. A loop that ends before
@@ -112,9 +130,10 @@ static struct pair reaches(struct formula *formula, const struct block *block,
             continue;
         if (--formula->terms_left < 0)
             return both(Z3_mk_true(z3));
-        struct pair last = block_is_in(target, controller->loop)
-                               ? takes(formula, controller, block->ways.items[controller_at])
-                               : both(Z3_mk_true(z3));
+        struct pair last =
+            block_is_in(target, controller->loop)
+                ? formula_takes(formula, controller, block->ways.items[controller_at])
+                : both(Z3_mk_true(z3));
         struct pair before = reaches(formula, controller, top, target);
         for (int item = 0; item < 2; item++) {
             Z3_ast this = term_and(z3, before.of[item], last.of[item]);
@@ -312,8 +331,9 @@ static void limit_races(struct formula *formula, const struct list *races, struc
             return;
         Z3_ast stored = Z3_mk_eq(z3, seen.of[1], formula_value(formula, race->constant).of[0]);
         for (size_t i = 1; i < race->path.count; i++)
-            stored = term_and(z3, stored,
-                              takes(formula, race->path.items[i - 1], race->path.items[i]).of[0]);
+            stored = term_and(
+                z3, stored,
+                formula_takes(formula, race->path.items[i - 1], race->path.items[i]).of[0]);
         possible = term_or(z3, possible, stored);
     }
     formula_assume(formula, possible);

@@ -44,5 +44,11 @@ void formula_assume_at(struct formula *formula, int item, const struct block *bl
 struct pair formula_value(struct formula *formula, LLVMValueRef value);
 /* The index of the successor that a block's branch takes. */
 struct pair formula_choice(struct formula *formula, const struct block *block);
+/* Whether a block's branch leads to its successor `way`. */
+struct pair formula_takes(struct formula *formula, const struct block *block,
+                          const struct block *way);
+/* Whether those phis of `block` that the formula has used so far have their inputs from `from`. */
+struct pair formula_enters(struct formula *formula, const struct block *from,
+                           const struct block *block);
 
 #endif
