@@ -16,7 +16,8 @@
 #include "compile/compile.h"
 #include "compile/flatten.h"
 #include "input/command.h"
-#include "input/records.h"
+#include "input/files.h"
+#include "input/match.h"
 #include "ir/kernel.h"
 #include "report/nolint.h"
 #include "report/output.h"
@@ -40,14 +41,36 @@ static void refuse(struct run *run, const char *path, const char *reason)
     output_unchecked(&run->output, path);
 }
 
+static bool has_stated_launch(const struct run *run)
+{
+    return json_object_size(run->command.launch) > 0;
+}
+
+/* On a CPU driver, hosts often launch groups of one work-item, in which nothing can diverge. So
+ * those records are not trusted for the local size. A user who states that size is. */
+static void check_groups(const struct run *run, struct graph *graph, json_t *records,
+                         struct report *report)
+{
+    bool single = launches_are_single(records, graph->function);
+    json_t *judged = single && !has_stated_launch(run) ? launches_without_local_size(records)
+                                                       : json_incref(records);
+    check_barriers(graph, judged, report);
+    json_decref(judged);
+    if (single && report->barriers)
+        complain("%s: '%s' is launched only in groups of one work-item, which tests nothing%s",
+                 report->source, kernel_name(graph->function),
+                 has_stated_launch(run) ? "" : "; judging it as if its local size were not known");
+}
+
 static void check_function(struct run *run, const char *source, LLVMValueRef function,
-                           const json_t *all_records)
+                           struct records *saved)
 {
     struct report report = {.source = source, .function = function, .nolint = &run->nolint};
-    json_t *records = records_of(all_records, source, function);
+    json_t *records = has_stated_launch(run) ? json_pack("[O]", run->command.launch)
+                                             : match_kernel(saved, function);
     struct graph graph;
     graph_build(&graph, function);
-    check_barriers(&graph, records, &report);
+    check_groups(run, &graph, records, &report);
     check_spins(&graph, &report);
     graph_free(&graph);
     output_report(&run->output, &report, json_array_size(records));
@@ -64,23 +87,26 @@ static void check_source(struct run *run, const char *source)
         return;
     }
 
-    json_t *stated = run->command.launch;
-    json_t *records = json_object_size(stated) ? json_pack("[O]", stated) : records_read(source);
+    struct records saved = {0};
+    bool ok = has_stated_launch(run) || records_read(&saved, source);
     LLVMContextRef context = LLVMContextCreate();
-    LLVMModuleRef module = records ? compile(context, source, &run->command.options) : NULL;
+    LLVMModuleRef module = ok ? compile(context, source, &run->command.options) : NULL;
     struct list entries = {0};
     if (module && flatten(module, source, &entries)) {
         run->output.files++;
         if (!entries.count)
             complain("%s: holds no code; does it need a -D option after --?", source);
         LIST_EACH (LLVMValueRef, function, entries)
-            check_function(run, source, function, records);
+            check_function(run, source, function, &saved);
+        match_finish(&saved);
+        if (saved.incomplete)
+            output_unchecked(&run->output, saved.path);
     } else {
         output_unchecked(&run->output, source);
     }
     list_free(&entries);
     LLVMContextDispose(context); /* and its module */
-    json_decref(records);
+    records_free(&saved);
     nolint_free(&run->nolint);
 }
 

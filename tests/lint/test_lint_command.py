@@ -103,8 +103,10 @@ def test_bad_file_is_explained_and_the_rest_are_checked(text, cause):
 def test_file_with_all_its_code_switched_off_says_so():
     write("k.cl", f"#ifdef ON\n{FAULTY}#endif\n")
     result = lint("k.cl")
-    assert result.status == 0
-    assert "k.cl: holds no code" in result.err
+    assert result.status == 2
+    assert "k.cl: holds no code" in result.err and "nothing was checked" in result.err
+    write("other.cl", CLEAN)
+    assert lint("k.cl", "other.cl").status == 0
 
 
 @pytest.mark.parametrize("arguments, cause", [

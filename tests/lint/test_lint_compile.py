@@ -7,14 +7,13 @@ from linting import FAULTY, check, lint, places, write
     ("kernel void k(global FLOAT *v) {\n" + "v[0] = (FLOAT)OTHER;\n" * 50 + "}",
      "unknown type name 'FLOAT'", "give it with -- -DFLOAT=... or -include FILE"),
     ('#include "gone.h"\n', "'gone.h' file not found", "-- -IFOLDER"),
-    (f'R"CLC(\n{FAULTY})CLC"\n', "error:", "inside a C string; run its program with clautoflush"),
     ('// a kernel\n"kernel void k(void) {}\\n"\n', "error:", "inside a C string"),
     ('const char *source = "kernel void k(void) {}";', "error:", "inside a C string"),
     (f"STRINGIFY(\n{FAULTY})\n", "error:", "inside a C string"),
     ("kernel void k(void) { { local int inner; } }", "outermost scope", "move it there"),
     ("global int calls; kernel void k(void) { calls = STEP; }", "'STEP'", "-cl-std=CL2.0"),
     ("kernel void k(void) { barier(0); }", "'barier'", "if its host defines barier"),
-], ids=["macro", "header", "raw", "lines", "variable", "stringify", "local", "version", "typo"])
+], ids=["macro", "header", "lines", "variable", "stringify", "local", "version", "typo"])
 def test_a_refusal_is_the_first_error_and_a_remedy(text, error, remedy):
     write("bad.cl", text)
     write("good.cl", FAULTY)
@@ -59,3 +58,37 @@ def test_deep_helpers_without_barrier_or_loop(leaf, argument, differs):
     write("k.cl", helpers + FAULTY.replace("get_local_id(0)", f"f40({argument})"))
     result = lint("k.cl")
     assert (len(places(result)), result.err) == (differs, "")
+
+
+@pytest.mark.parametrize("text, line", [
+    (f'R"(\n{FAULTY})"\n', 4),
+    (f'// It\'s not R"(this)".\r\nR"CLC(\r\n// )"\r\n{FAULTY})CLC"', 6),
+    (f'#include <string>\nstatic const std::string source = u8R"(\n{FAULTY})";\n', 5),
+    ('R"(\n' + FAULTY.replace("{", '{\n)"\n// split for MSVC\nR"(') + ')"', 7),
+    (f'#ifdef __cplusplus\nR"(\n#endif\n{FAULTY}#ifdef __cplusplus\n)"\n#endif\n', 6),
+], ids=["plain", "delimiter", "variable", "pieces", "optional"])
+def test_a_raw_string_is_read_with_its_own_lines(text, line):
+    write('a "b"/k.opencl', text)
+    assert places(lint('a "b"')) == [f'a "b"/k.opencl:{line}:25']
+
+
+def test_a_raw_string_has_headers_and_comments():
+    write("src/common.opencl", 'R"(\n#define WHO ID\n)"')
+    write("src/id.h", "#define ID get_local_id(0)\n")
+    write("src/k.cl", 'R"(\n#include "id.h"\nkernel void k(void) {\nif (WHO & 1) barrier(0);\n'
+                      'if (WHO & 2) barrier(0); // NOLINT\n})"')
+    assert places(lint("-include", "src/common.opencl", "src/k.cl")) == ["src/k.cl:4:9"]
+
+
+@pytest.mark.parametrize("text, cause", [
+    (f'\nR"(\n{FAULTY}', "k.cl:2: not checked: this raw string is never closed"),
+    ('R"(int a =\n)" + value + R"(;)"', "k.cl:2: not checked: the host adds text between"),
+    ('const char *s = R"(\n\nkernel void k(REAL x) {})";', "k.cl:3:15: error: unknown type"),
+    ('const char *s = R"(\n\nkernel void k(REAL x) {})";', "if its host defines REAL"),
+    ('#include "raw.cl"\n', "name that file with -include FILE"),
+])
+def test_a_raw_string_that_cannot_be_checked(text, cause):
+    write("raw.cl", f'R"(\n{FAULTY})"')
+    write("k.cl", text)
+    result = lint("k.cl")
+    assert result.status == 2 and cause in result.err

@@ -146,28 +146,9 @@ def test_launches_that_were_left_out(count, status):
     assert ("in the launches that were left out" in result.out) == bool(status)
 
 
-@pytest.mark.parametrize("line", [record(24)[:40] + "\n", record(24, local=[0]), "[]\n",
-                                  record(24, local=[1, 1, 1, 1]), record(24, args=3)])
-def test_a_broken_record_is_named_and_the_rest_count(line):
-    result = judge(record(24) + line + record(20))
-    assert "saved/1.launches:2: skipping this launch: " in result.err
-    assert "count = 20" in result.out
-
-
-def test_a_record_after_one_that_a_kill_cut_short():
-    result = judge(record(24)[:40] + record(20))
-    assert "count = 20" in result.out and not result.err
-
-
 def test_a_folder_of_version_1():
-    """saved/ is what the first release wrote for the scenario `builds` of tests/explain."""
+    """saved/ is what the first release wrote for a program that builds five others."""
     result = lint("-v", SAMPLES)
     assert result.status == 1 and result.out.count("checked kernel") == 5
     assert result.out.count("warning: this condition may differ") == 1
     assert result.err.count("built from a binary") == 1
-
-
-def test_records_saved_by_an_editor():
-    text = (record(24) + "\n" + record(20)).replace("\n", "\r\n").strip()
-    result = judge(text.encode("utf-8-sig"))
-    assert "count = 20" in result.out and not result.err

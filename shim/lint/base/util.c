@@ -1,7 +1,7 @@
 #include "base/util.h"
 
+#include <ctype.h>
 #include <err.h>
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,11 +66,6 @@ bool is_regular_file(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-bool is_source_name(const char *path)
-{
-    return ends_with(path, ".cl") || ends_with(path, ".CL");
-}
-
 char *read_text(FILE *file)
 {
     char *text = NULL;
@@ -78,29 +73,6 @@ char *read_text(FILE *file)
         return text;
     free(text);
     return allocate(1, 1);
-}
-
-char *side_path(const char *source, const char *suffix)
-{
-    size_t stem = strlen(source) - (is_source_name(source) ? strlen(".cl") : 0);
-    return format("%.*s%s", (int)stem, source, suffix);
-}
-
-bool read_side_file(const char *source, const char *suffix, char **text)
-{
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    char *path = side_path(source, suffix);
-    FILE *file = fopen(path, "re");
-    *text = file ? read_text(file) : NULL;
-    bool ok = file ? !ferror(file) : errno == ENOENT;
-    if (!ok)
-        complain("%s: %s", path, strerror(errno));
-    if (*text && starts_with(*text, byte_order_mark))
-        memset(*text, ' ', strlen(byte_order_mark));
-    if (file)
-        fclose(file);
-    free(path);
-    return ok;
 }
 
 bool starts_with(const char *text, const char *prefix)
@@ -112,4 +84,27 @@ bool ends_with(const char *text, const char *suffix)
 {
     size_t length = strlen(text), tail = strlen(suffix);
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
+}
+
+char *trimmed(const char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length && isspace((unsigned char)text[length - 1]))
+        length--;
+    return must(strndup(text, length));
+}
+
+bool is_name_character(char character)
+{
+    return isalnum((unsigned char)character) || character == '_';
+}
+
+const char *skip_quoted(const char *text)
+{
+    char quote = *text++;
+    for (; *text && *text != '\n' && *text != quote; text++)
+        text += text[0] == '\\' && text[1];
+    return text + (*text == quote);
 }

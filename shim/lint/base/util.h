@@ -49,17 +49,17 @@ char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 void complain(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 
 bool is_regular_file(const char *path);
-/* Whether it ends in .cl, in either case. */
-bool is_source_name(const char *path);
 /* The rest of a stream, up to any NUL, as a new string. */
 char *read_text(FILE *file);
-/* The path of the file that the library saves beside `source` under this suffix, as a new string.
- */
-char *side_path(const char *source, const char *suffix);
-/* Reads that file into a new string, which is NULL if there is none. Says why it returns false. */
-bool read_side_file(const char *source, const char *suffix, char **text);
 
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
+/* A new copy without the white space at its ends. */
+char *trimmed(const char *text);
+/* Whether a character can be part of a name in C. */
+bool is_name_character(char character);
+/* What follows the C string or character constant at `text`. It ends with its line at the latest.
+ */
+const char *skip_quoted(const char *text);
 
 #endif

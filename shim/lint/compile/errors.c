@@ -150,26 +150,18 @@ void errors_declare_vendors(const char *errors, struct list *options)
 }
 
 /* Whether the file is meant to be included in a host's source, as a string. */
-static bool is_string(const char *source)
+static bool is_string(const char *text)
 {
-    static const char *const openings[] = {"R\"",        "\"",         "STRINGIFY",
-                                           "MSTRINGIFY", "const char", "static const char"};
-    FILE *file = is_regular_file(source) ? fopen(source, "re") : NULL;
-    char *line = NULL;
-    size_t room = 0;
-    bool found = false;
-    while (file && !found && getline(&line, &room, file) >= 0) {
+    static const char *const openings[] = {"\"", "STRINGIFY", "MSTRINGIFY", "const char",
+                                           "static const char"};
+    for (const char *line = text; *line; line += strcspn(line, "\n"), line += *line != '\0')
         for (size_t i = 0; i < COUNT(openings); i++)
-            found |= starts_with(line, openings[i]);
-        found |= strstr(line, " R\"") || strstr(line, "=R\"");
-    }
-    free(line);
-    if (file)
-        fclose(file);
-    return found;
+            if (starts_with(line, openings[i]))
+                return true;
+    return false;
 }
 
-static char *remedy(const char *source, const char *error)
+static char *remedy(const struct unit *unit, const char *error)
 {
     static const struct {
         const char *error, *remedy;
@@ -179,9 +171,10 @@ static char *remedy(const char *source, const char *error)
                               "though some drivers do not mind; move it there"},
         {"*encoding is not supported*", "save it as UTF-8"},
         {"*asm*", "it has a device's inline assembly; switch that off with -- -DNAME if it can be"},
+        {"unknown type name 'R'", "it includes a raw string; name that file with -include FILE"},
         {"*-cl-std*", "-cl-std= takes CL1.1, CL1.2, CL2.0 or CL3.0"},
     };
-    if (is_string(source))
+    if (is_string(unit->text))
         return format("the kernel seems to be inside a C string; run its program with clautoflush "
                       "--kernel-dir=FOLDER, and check that folder");
     for (size_t i = 0; i < COUNT(known); i++)
@@ -196,15 +189,15 @@ static char *remedy(const char *source, const char *error)
     return text;
 }
 
-void errors_explain(const char *source, const char *errors, bool needs_version_2)
+void errors_explain(const struct unit *unit, const char *errors, bool needs_version_2)
 {
     const char *error = next_error(errors), *line = error ? error : errors;
     while (line > errors && line[-1] != '\n')
         line--;
     char *first = format("%.*s", (int)strcspn(line, "\n"), line);
-    char *advice = remedy(source, error ? first + (error - line) : first);
+    char *advice = remedy(unit, error ? first + (error - line) : first);
     fprintf(stderr, "%s\n", first);
-    complain("%s: not checked: %s%s", source,
+    complain("%s: not checked: %s%s", unit->source,
              needs_version_2 ? "it seems to need -- -cl-std=CL2.0; and " : "", advice);
     free(advice);
     free(first);

@@ -2,7 +2,7 @@
 #ifndef LINT_ERRORS_H
 #define LINT_ERRORS_H
 
-#include "base/util.h"
+#include "compile/unit.h"
 
 size_t errors_count(const char *errors);
 /* Whether they miss a name that looks like a vendor's. */
@@ -11,6 +11,6 @@ bool errors_want_vendor(const char *errors);
 void errors_declare_vendors(const char *errors, struct list *options);
 
 /* Prints the first error, and a line with its likely remedy. */
-void errors_explain(const char *source, const char *errors, bool needs_version_2);
+void errors_explain(const struct unit *unit, const char *errors, bool needs_version_2);
 
 #endif

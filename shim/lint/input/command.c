@@ -1,7 +1,7 @@
 #include "input/command.h"
 
 #include "input/options.h"
-#include "input/records.h"
+#include "input/stated.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
@@ -77,9 +77,9 @@ static bool read_option(struct command *command, char ***words, struct list *bui
         return command->verbose = true;
     for (size_t i = 0; i < COUNT(sizes); i++)
         if ((value = value_of(words, sizes[i].option)))
-            return record_state_sizes(command->launch, sizes[i].field, sizes[i].option, value);
+            return state_sizes(command->launch, sizes[i].field, sizes[i].option, value);
     if ((value = value_of(words, "--arg")))
-        return record_state_argument(command->launch, value);
+        return state_argument(command->launch, value);
     if ((value = value_of(words, "--format")))
         return read_format(command, value);
     if ((value = value_of(words, "-include")) || (value = value_of(words, "--include"))) {

@@ -1,5 +1,7 @@
 #include "input/options.h"
 
+#include "input/files.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>

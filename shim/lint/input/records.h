@@ -1,20 +1,30 @@
-/* Launch records, as the library saves them and as the command line states them. */
+/* The file of launch records beside a source. No record is dropped without a message. */
 #ifndef LINT_RECORDS_H
 #define LINT_RECORDS_H
 
+#include "base/util.h"
+
 #include <jansson.h>
-#include <llvm-c/Core.h>
-#include <stdbool.h>
 
-/* A new array of the records beside `source`, empty if it has none. Returns NULL once the reason is
- * on stderr. */
-json_t *records_read(const char *source);
+/* Of one kernel, if they are all different. The library records at most 257. */
+enum { MAX_LAUNCHES = 500 };
 
-/* A new array of those that are for this function. Says so if the library left some out. */
-json_t *records_of(const json_t *records, const char *source, LLVMValueRef function);
+struct records {
+    char *path;
+    /* For each kernel's name, an object whose values are its distinct records. Each has a further
+     * field "line". */
+    json_t *by_kernel;
+    json_t *warned;  /* the warnings that have been given, as keys */
+    bool incomplete; /* a record was not valid */
+};
 
-/* These add an option's value to a record, or say what is wrong with it and return false. */
-bool record_state_sizes(json_t *record, const char *field, const char *option, const char *text);
-bool record_state_argument(json_t *record, const char *text);
+/* Returns false, once the reason is on stderr, if the source is not to be checked. Either way,
+ * `records` must be freed. */
+bool records_read(struct records *records, const char *source);
+void records_free(struct records *records);
+
+/* Both take `message` over. A warning is given only for the first line that it applies to. */
+void records_warn(struct records *records, unsigned line, char *message);
+void records_reject(struct records *records, unsigned line, char *message);
 
 #endif

@@ -127,6 +127,41 @@ void launches_free(struct list *launches)
     list_free_with_items(launches);
 }
 
+static bool are_ones(const json_t *sizes)
+{
+    return size_in(sizes, 0, 1) == 1 && size_in(sizes, 1, 1) == 1 && size_in(sizes, 2, 1) == 1;
+}
+
+bool launches_are_single(const json_t *records, LLVMValueRef function)
+{
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        const json_t *record = json_array_get(records, i);
+        if (!are_ones(json_object_get(record, "local")) &&
+            !are_ones(json_object_get(record, "global")))
+            return false;
+    }
+    return json_array_size(records) && !kernel_required_size(function, 0);
+}
+
+/* Keeps the number of dimensions. */
+static void forget_sizes(json_t *sizes)
+{
+    for (size_t d = 0; d < json_array_size(sizes); d++)
+        json_array_set(sizes, d, json_null());
+}
+
+json_t *launches_without_local_size(const json_t *records)
+{
+    json_t *copies = must(json_deep_copy(records));
+    for (size_t i = 0; i < json_array_size(copies); i++) {
+        const json_t *record = json_array_get(copies, i);
+        forget_sizes(json_object_get(record, "local"));
+        if (are_ones(json_object_get(record, "global")))
+            forget_sizes(json_object_get(record, "global"));
+    }
+    return copies;
+}
+
 LLVMValueRef launch_constant(const struct launch *launch, const struct graph *graph,
                              LLVMValueRef value)
 {

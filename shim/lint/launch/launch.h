@@ -33,6 +33,11 @@ void launches_collect(const json_t *records, const struct graph *graph, const st
                       struct list *launches);
 void launches_free(struct list *launches);
 
+/* Whether there are records, and all have groups of one work-item though the kernel allows more. */
+bool launches_are_single(const json_t *records, LLVMValueRef function);
+/* A new array of such records, without what fixes the size of their groups. */
+json_t *launches_without_local_size(const json_t *records);
+
 /* The integer that a constant, an argument or an element of an argument is known to be, or NULL. */
 LLVMValueRef launch_constant(const struct launch *launch, const struct graph *graph,
                              LLVMValueRef value);

@@ -56,7 +56,7 @@ static void mark_lines(struct nolint *nolint, char *text, const char *check)
     }
 }
 
-static void read_file(struct nolint *nolint, const char *path, const char *check)
+static void read_comments(struct nolint *nolint, const char *path, const char *check)
 {
     /* A pipe has been read by clang, and #line can name a file that is not here. */
     FILE *file = is_regular_file(path) ? fopen(path, "re") : NULL;
@@ -79,7 +79,7 @@ bool nolint_covers(struct nolint **cache, const char *file, unsigned line, const
         nolint = allocate(1, sizeof *nolint);
         nolint->key = key;
         HASH_ADD_STR(*cache, key, nolint);
-        read_file(nolint, file, check);
+        read_comments(nolint, file, check);
     }
     return line && line <= nolint->lines && nolint->silent[line];
 }

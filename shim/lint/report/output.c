@@ -108,5 +108,9 @@ enum status output_finish(struct output *output)
                  "findings %zu, silenced %zu",
                  output->files, unchecked, output->kernels, output->with_barrier, findings,
                  output->silenced);
-    return lost || unchecked ? STATUS_TROUBLE : findings ? STATUS_FINDINGS : STATUS_CLEAN;
+    if (!output->kernels && !unchecked)
+        complain("nothing was checked");
+    if (lost || unchecked || !output->kernels)
+        return STATUS_TROUBLE;
+    return findings ? STATUS_FINDINGS : STATUS_CLEAN;
 }
