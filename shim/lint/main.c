@@ -6,13 +6,15 @@
  *   launch/    the sizes and arguments of a launch, and the integers that follow from them
  *   input/     the command line, and the files that the checker reads
  *   compile/   from a source to one flat function for each kernel
- *   analysis/  a quick estimate of which values differ between work-items
+ *   analysis/  what decides a barrier, which values differ, and runs of one work-item
  *   solver/    exact questions to Z3 about two work-items
  *   report/    the findings, as text and as JSON
  *   checks/    the checks themselves
  */
 #include "checks/barrier.h"
+#include "checks/endless.h"
 #include "checks/spin.h"
+#include "checks/sub_group.h"
 #include "compile/compile.h"
 #include "compile/flatten.h"
 #include "input/command.h"
@@ -55,8 +57,9 @@ static void check_groups(const struct run *run, struct graph *graph, json_t *rec
     json_t *judged = single && !has_stated_launch(run) ? launches_without_local_size(records)
                                                        : json_incref(records);
     check_barriers(graph, judged, report);
+    check_sub_groups(graph, judged, report);
     json_decref(judged);
-    if (single && report->barriers)
+    if (single && (report->barriers || report->sub_group_calls))
         complain("%s: '%s' is launched only in groups of one work-item, which tests nothing%s",
                  report->source, kernel_name(graph->function),
                  has_stated_launch(run) ? "" : "; judging it as if its local size were not known");
@@ -72,6 +75,7 @@ static void check_function(struct run *run, const char *source, LLVMValueRef fun
     graph_build(&graph, function);
     check_groups(run, &graph, records, &report);
     check_spins(&graph, &report);
+    check_endless_loops(&graph, records, &report);
     graph_free(&graph);
     output_report(&run->output, &report, json_array_size(records));
     json_decref(records);

@@ -38,3 +38,12 @@ def check(body, *options, head=""):
     result = lint("--format=json", "k.cl", *options)
     assert result.status in (0, 1), result
     return json.loads(result.out)["findings"]
+
+
+def stated(launch):
+    """"16/8+4 n=3" is a global size, a local size, an offset and an argument."""
+    sizes, *arguments = launch.split()
+    sizes, _, offset = sizes.partition("+")
+    values = zip(("global-size", "local-size", "global-offset"), (*sizes.split("/"), offset))
+    return [f"--{name}={value}" for name, value in values if value] + [
+        f"--arg={argument}" for argument in arguments]

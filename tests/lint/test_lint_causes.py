@@ -1,6 +1,8 @@
 """One warning for each cause, and NOLINT."""
+import json
+
 import pytest
-from linting import check, lint, write
+from linting import check, lint, places, write
 
 
 def lines(findings):
@@ -103,3 +105,40 @@ def test_a_shared_expression_stays_shared_after_a_loop_of_each_work_items_own(sh
 
 def test_a_private_array_that_a_loop_counts_in_differs_after_it():
     assert lines(check("int a[4] = {0}; while (a[n] < LID) a[n]++;\nif (a[n]) SYNC;")) == [2]
+
+
+SWEEP = "void sweep(int n) { for (int i = get_local_id(0); i < n; i += 64) barrier(0); }\n"
+
+
+def test_a_cause_in_a_helper_is_one_warning_for_its_kernels():
+    write("k.cl", SWEEP + "kernel void first(int m) { sweep(m); }\n"
+                          "kernel void safe(void) { sweep(128); }\n"
+                          "kernel void sure(int n) { sweep(n); }\n"
+                          "kernel void quiet(int n) { sweep(n); } // NOLINT\n"
+                          "kernel void also(void) { sweep(9); }\n")
+    result = lint("--format=json", "--local-size=64", "--arg=n=5", "k.cl")
+    [finding] = json.loads(result.out)["findings"]
+    assert (finding["kernel"], finding["certain"]) == ("sure", True)
+    assert finding["kernels"] == ["first", "sure", "also"] and "helper" not in finding
+    assert [(note["line"], note["message"]) for note in finding["notes"][-3:-1]] == [
+        (2, "kernel 'first' reaches it too, through this call"),
+        (6, "kernel 'also' reaches it too, through this call, for certain in the launch with "
+            "any global size, local size 64")]
+
+
+def test_a_helper_in_a_header_is_one_warning_for_its_sources():
+    write("tree/sweep.h", SWEEP)
+    write("tree/a.cl", '#include "sweep.h"\nkernel void a(int n) { sweep(n); }')
+    write("tree/sub/b.cl", '#include "../sweep.h"\nkernel void b(int n) { sweep(n); }')
+    write("tree/c.cl", SWEEP + "kernel void c(int n) { sweep(n); }")
+    result = lint("tree")
+    assert places(result) == ["tree/sweep.h:1:53", "tree/c.cl:1:53"]
+    assert "tree/sub/b.cl:2:24: note: kernel 'b' reaches it too" in result.out
+
+
+@pytest.mark.parametrize("name, line", [("endless-loop", 2), ("divergent-sub-group", 3)])
+def test_nolint_silences_only_the_check_that_it_names(name, line):
+    write("k.cl", "kernel void k(global int *v) { // NOLINTBEGIN(" + name + ")\n"
+                  "if (get_local_id(0) == 1) sub_group_barrier(0);\nfor (;;) v[0]++; }\n")
+    [place] = places(lint("k.cl", "--", "-cl-std=CL2.0"))
+    assert place.startswith(f"k.cl:{line}:")

@@ -28,7 +28,8 @@ def test_finding_reads_like_a_compilers():
         "k.cl:3:9: note: it depends on get_local_id(), called here",
         "k.cl:4:9: note: it decides who reaches this barrier()",
         "k.cl:3:25: note: let every work-item get there: keep this condition around the work only, "
-        "with no return, break or continue past the call"]
+        "with no return, break or continue past the call; or, if the host rules this out, say so, "
+        "as in __builtin_assume(n % 64 == 0)"]
 
 
 def test_helper_is_reported_once_with_the_call_that_reaches_it():

@@ -3,21 +3,12 @@ import json
 from pathlib import Path
 
 import pytest
-from linting import check, lint, write
+from linting import check, lint, stated, write
 
 SAMPLES = Path(__file__).resolve().parent / "saved"
 GUARD = "if (GID >= n) return; SYNC;"
 STRIDE = "for (int i = GID; i < n; i += get_global_size(0)) SYNC;"
 ROUNDED = "int s = get_local_size(0); for (int i = LID; i < ({}); i += s) SYNC;"
-
-
-def stated(launch):
-    """"16/8+4 n=3" is a global size, a local size, an offset and an argument."""
-    sizes, *arguments = launch.split()
-    sizes, _, offset = sizes.partition("+")
-    values = zip(("global-size", "local-size", "global-offset"), (*sizes.split("/"), offset))
-    return [f"--{name}={value}" for name, value in values if value] + [
-        f"--arg={argument}" for argument in arguments]
 
 
 # The verdict is None for silence, "may", or the two work-items that part ways.

@@ -1,4 +1,5 @@
-/* One reason why the work-items of a group may not call a barrier alike. */
+/* One reason why the work-items of a group may not call a barrier alike, or those of a sub-group a
+ * sub-group function. */
 #ifndef LINT_CAUSE_H
 #define LINT_CAUSE_H
 
@@ -14,8 +15,10 @@ struct cause {
     struct list barriers;      /* the nearest of those that a branch decides */
     const struct launch *launch;
 
-    /* Set once a replay has shown it, whatever the data. */
-    bool certain;
+    bool shown;   /* by a replay, which has set the fields below */
+    bool certain; /* that replay rests on no guess, so it holds whatever the data */
+    const struct node *broken_promise;
+    uint64_t sub_group_size; /* in that replay; 0 if the cause is about the whole group */
     struct witness witness;
     /* The barrier that the first work-item then waits at, and the second's or NULL if that ends. */
     const struct node *stops[2];

@@ -1,6 +1,7 @@
 #include "analysis/divergence.h"
 
 #include "ir/memory.h"
+#include "ir/promise.h"
 #include "launch/evaluate.h"
 
 #include <stdlib.h>
@@ -128,6 +129,8 @@ static void settle(struct divergence *divergence)
     LIST_EACH (const struct node *, node, divergence->queue) {
         divergence->facts[node->index].queued = false;
         struct fact fact = evaluate(divergence, node);
+        if (!shape_differs(fact.shape))
+            fact.shape.sizes |= divergence->promised_sizes[node->index];
         if (widen(divergence, node, fact.shape, fact.origin) && shape_differs(fact.shape))
             taint_written(divergence, node, fact.origin);
     }
@@ -142,7 +145,12 @@ struct divergence divergence_new(const struct graph *graph, const struct launch 
         .facts = allocate(graph->nodes.count, sizeof *divergence.facts),
         .dead = find_dead_blocks(graph, launch),
         .partial = allocate(graph->blocks.count, sizeof *divergence.partial),
+        .promised_sizes = allocate(graph->nodes.count, sizeof *divergence.promised_sizes),
     };
+    /* The solver cannot divide by an unknown size. With a known one it can, and then a launch that
+     * breaks the promise is still found. */
+    if (!launch_has_local_size(launch))
+        promise_find_multiples(graph, divergence.promised_sizes);
     LIST_EACH (struct node *, node, graph->nodes)
         enqueue(&divergence, node);
     settle(&divergence);
@@ -156,7 +164,9 @@ void divergence_free(struct divergence *divergence)
             list_free(&race->path);
         list_free_with_items(&divergence->facts[i].races);
     }
+    list_free(&divergence->promises);
     list_free(&divergence->queue);
+    free(divergence->promised_sizes);
     free(divergence->dead);
     free(divergence->partial);
     free(divergence->facts);

@@ -34,10 +34,12 @@ struct fact {
 struct divergence {
     const struct graph *graph;
     const struct launch *launch;
-    struct fact *facts; /* by node */
-    bool *dead;         /* by block: this launch never gets there, and its nodes have no shape */
-    bool *partial;      /* by block: only some work-items may get there */
-    size_t differing;   /* how many nodes differ, which only grows */
+    struct fact *facts;   /* by node */
+    bool *dead;           /* by block: this launch never gets there, and its nodes have no shape */
+    bool *partial;        /* by block: only some work-items may get there */
+    size_t differing;     /* how many nodes differ, which only grows */
+    struct list promises; /* those of the graph that the solver may rely on */
+    unsigned *promised_sizes; /* by node: what a promise adds to shape.sizes */
     struct list queue;
 };
 

@@ -20,6 +20,12 @@ struct check {
     size_t count;
 };
 
+static void try_replay(const struct check *check, struct cause *cause, const struct witness *hint)
+{
+    if (cause->launch->record && check->count < MAX_SOLVED_CAUSES)
+        replay(check->graph, &check->slice, cause, hint, NULL);
+}
+
 /* Records a cause. It replaces that of an earlier launch only if it is certain. */
 static void keep(struct check *check, const struct divergence *divergence, struct cause cause,
                  const struct witness *hint)
@@ -33,9 +39,8 @@ static void keep(struct check *check, const struct divergence *divergence, struc
         cause.store = race->store;
         cause.across_groups = race->across_groups;
     }
-    cause.launch = divergence->launch;
-    if (!kept->certain && check->count < MAX_SOLVED_CAUSES)
-        replay(check->graph, &check->slice, &cause, hint);
+    if (!kept->certain && !cause.certain)
+        try_replay(check, &cause, hint);
     check->count += !kept->node;
     if (!kept->node || cause.certain)
         *kept = cause;
@@ -47,9 +52,15 @@ static bool can_differ(struct check *check, const struct divergence *divergence,
 {
     struct witness witness;
     Z3_lbool answer = Z3_L_UNDEF;
+    cause.launch = divergence->launch;
     if (check->count < MAX_SOLVED_CAUSES)
         answer =
             solver_can_differ(&check->solver, divergence, cause.node, cause.argument, &witness);
+    /* The solver leaves out the work-items that break a promise, but they run all the same. */
+    if (answer == Z3_L_FALSE && decides_barrier && divergence->promises.count) {
+        try_replay(check, &cause, NULL);
+        answer = cause.certain ? Z3_L_UNDEF : answer;
+    }
     if (answer != Z3_L_FALSE && decides_barrier)
         keep(check, divergence, cause, answer == Z3_L_TRUE ? &witness : NULL);
     return answer != Z3_L_FALSE;
@@ -84,7 +95,7 @@ static bool find_divergent_branches(struct check *check, struct divergence *dive
  * branch before the call already is. */
 static void check_arguments(struct check *check, const struct divergence *divergence)
 {
-    LIST_EACH (const struct node *, call, check->slice.barriers) {
+    LIST_EACH (const struct node *, call, check->slice.targets.members) {
         for (unsigned i = builtin_first_shared_argument(call->value);
              i < LLVMGetNumArgOperands(call->value) && !divergence->partial[call->block->index];
              i++) {
@@ -99,6 +110,7 @@ static void check_arguments(struct check *check, const struct divergence *diverg
 static void judge(struct check *check, const struct launch *launch)
 {
     struct divergence divergence = divergence_new(check->graph, launch);
+    solver_accept_promises(&check->solver, &divergence);
     slice_find_deciders(&check->slice, divergence.dead, &check->deciders);
     size_t *cleared = allocate(check->graph->blocks.count, sizeof *cleared);
     while (find_divergent_branches(check, &divergence, cleared))
@@ -111,49 +123,26 @@ static void judge(struct check *check, const struct launch *launch)
     divergence_free(&divergence);
 }
 
-static int by_index(const void *a, const void *b)
-{
-    const struct node *first = *(void *const *)a, *second = *(void *const *)b;
-    return (first->index > second->index) - (first->index < second->index);
-}
-
-static void find_barriers(const struct check *check, struct cause *cause, struct set *decided)
-{
-    set_clear(decided);
-    LIST_EACH (struct block *, block, cause->node->block->dependents)
-        set_add_block(decided, block);
-    LIST_EACH (const struct block *, block, decided->members) {
-        if (cause->barriers.count > MAX_BARRIER_NOTES)
-            break;
-        LIST_EACH (struct node *, node, block->nodes)
-            if (builtin_is_collective(node->builtin))
-                list_push(&cause->barriers, node);
-        if (set_has(&check->slice.deciders, block->index))
-            LIST_EACH (struct block *, next, block->dependents)
-                set_add_block(decided, next);
-    }
-    qsort(cause->barriers.items, cause->barriers.count, sizeof(void *), by_index);
-}
-
 static void report_causes(const struct check *check, struct report *report)
 {
-    struct set decided = set_new(check->graph);
     for (size_t i = 0; i < check->graph->nodes.count; i++) {
         struct cause *cause = &check->causes[i];
         if (!cause->node)
             continue;
         if (!cause->argument)
-            find_barriers(check, cause, &decided);
+            slice_find_decided(&check->slice, check->graph, cause->node->block, MAX_BARRIER_NOTES,
+                               &cause->barriers);
         report_divergence(report, cause);
         list_free(&cause->barriers);
     }
-    set_free(&decided);
 }
 
-void check_barriers(const struct graph *graph, const json_t *records, struct report *report)
+void check_barriers(struct graph *graph, const json_t *records, struct report *report)
 {
-    struct check check = {.graph = graph, .slice = slice_new(graph), .deciders = set_new(graph)};
-    report->barriers = check.slice.barriers.count;
+    struct check check = {.graph = graph,
+                          .slice = slice_of_calls(graph, builtin_is_collective),
+                          .deciders = set_new(graph)};
+    report->barriers = check.slice.targets.members.count;
     if (check.slice.nodes.members.count) {
         check.causes = allocate(graph->nodes.count, sizeof *check.causes);
         struct list launches = {0};

@@ -5,6 +5,6 @@
 #include "report/report.h"
 
 /* `records` are those of the function's launches. */
-void check_barriers(const struct graph *graph, const json_t *records, struct report *report);
+void check_barriers(struct graph *graph, const json_t *records, struct report *report);
 
 #endif

@@ -1,103 +1,56 @@
 #include "checks/replay.h"
 
-#include "launch/evaluate.h"
+#include "analysis/run.h"
 
-/* For each work-item; about a tenth of a second. */
-enum { MAX_STEPS = 1000000 };
+/* For each work-item; a million take about a tenth of a second. A run that guesses stays in a loop
+ * whose bound it does not know, and so gets fewer. */
+enum { MAX_STEPS = 1000000, MAX_GUESSING_STEPS = 20000 };
+/* A work-item that has met no barrier in this many guesses is led out of its loops. */
+enum { MAX_GUESSES = 64 };
 
-/* One work-item. */
-struct run {
+struct replay {
+    const struct graph *graph;
     const struct slice *slice;
-    const struct cause *cause;
-    struct evaluator evaluator;
-    struct set guessed; /* the phis behind a branch that was taken without knowing */
-    const struct block *block;
-    size_t next; /* in the block's nodes */
-    size_t steps;
-    struct list choices; /* the ways taken at the cause */
-    bool lost;           /* data decides where it goes, or it has run out of steps */
+    struct cause *cause;
+    const struct set *goal;
+    struct set no_goal;
+    struct run runs[2];
+    struct list choices[2]; /* the ways taken at the cause */
 };
 
-static const struct block *choose(struct run *run)
-{
-    const struct block *block = run->block;
-    bool wanted =
-        !block_condition(block) || set_has(&run->slice->nodes, block_branch(block)->index);
-    const struct block *way = wanted ? evaluate_branch(&run->evaluator, block) : NULL;
-    if (way)
-        return way;
-    if (set_has(&run->slice->deciders, block->index))
-        return NULL;
-
-    /* This branch decides no barrier, so take the successor nearest to the exit, which leaves
-     * any loop. */
-    LIST_EACH (struct node *, phi, block->selected_phis)
-        set_add_node(&run->guessed, phi);
-    LIST_EACH (const struct block *, next, block->successors)
-        if (!way || next->rank > way->rank)
-            way = next;
-    return way;
-}
-
-/* A block's phis all take their values at once. */
-static void enter(struct run *run, const struct block *block)
-{
-    struct list incoming = {0};
-    LIST_EACH (const struct node *, phi, block->nodes) {
-        if (!LLVMIsAPHINode(phi->value))
-            break;
-        unsigned i = 0;
-        while (LLVMGetIncomingBlock(phi->value, i) != run->block->label)
-            i++;
-        bool wanted =
-            set_has(&run->slice->nodes, phi->index) && !set_has(&run->guessed, phi->index);
-        list_push(&incoming,
-                  wanted ? evaluator_value(&run->evaluator, LLVMGetIncomingValue(phi->value, i))
-                         : NULL);
-    }
-    LIST_EACH (LLVMValueRef, value, incoming)
-        run->evaluator.values[((const struct node *)block->nodes.items[value_at])->index] = value;
-    run->block = block;
-    run->next = incoming.count;
-    list_free(&incoming);
-}
-
 /* Returns the next barrier, or NULL at the end of the kernel or once the run is lost. */
-static const struct node *advance(struct run *run)
+static const struct node *advance(struct replay *replay, int item)
 {
-    while (run->block->label && !run->lost) {
-        const struct node *node = run->block->nodes.items[run->next++];
-        if (builtin_is_collective(node->builtin))
+    struct run *run = &replay->runs[item];
+    size_t guesses = run->guesses;
+    run->goal = replay->goal;
+    for (const struct node *node; (node = run_step(run));) {
+        if (set_has(&replay->slice->targets, node->index))
             return node;
-        if (node == block_branch(run->block)) {
-            const struct block *way = ++run->steps < MAX_STEPS ? choose(run) : NULL;
-            if (node == run->cause->node)
-                list_push(&run->choices, (void *)way);
-            if (way)
-                enter(run, way);
-            run->lost = !way;
-        } else if (set_has(&run->slice->nodes, node->index)) {
-            run->steps++;
-            evaluate_node(&run->evaluator, node);
-        }
+        if (node == replay->cause->node)
+            list_push(&replay->choices[item], (void *)run->block);
+        if (run->guesses - guesses > MAX_GUESSES)
+            run->goal = &replay->no_goal;
     }
     return NULL;
 }
 
-static bool chose_differently(const struct run runs[2])
+static bool chose_differently(const struct list choices[2])
 {
-    for (size_t i = 0; i < runs[0].choices.count && i < runs[1].choices.count; i++)
-        if (runs[0].choices.items[i] != runs[1].choices.items[i])
+    for (size_t i = 0; i < choices[0].count && i < choices[1].count; i++)
+        if (choices[0].items[i] != choices[1].items[i])
             return true;
     return false;
 }
 
-static bool show(struct run runs[2], struct cause *cause)
+static bool show(struct replay *replay)
 {
+    struct cause *cause = replay->cause;
+    const struct run *runs = replay->runs;
     const struct node **stops = cause->stops;
     do {
-        stops[0] = advance(&runs[0]);
-        stops[1] = advance(&runs[1]);
+        stops[0] = advance(replay, 0);
+        stops[1] = advance(replay, 1);
         if (runs[0].lost || runs[1].lost)
             return false;
         if (cause->argument && stops[0] == cause->node && stops[1] == cause->node) {
@@ -107,7 +60,7 @@ static bool show(struct run runs[2], struct cause *cause)
                 return true;
         }
     } while (stops[0] && stops[0] == stops[1]);
-    return stops[0] != stops[1] && chose_differently(runs);
+    return stops[0] != stops[1] && chose_differently(replay->choices);
 }
 
 static void swap_items(struct cause *cause)
@@ -120,57 +73,43 @@ static void swap_items(struct cause *cause)
     }
 }
 
-static void try_witness(const struct graph *graph, const struct slice *slice, struct cause *cause,
-                        struct witness witness)
+static bool try_witness(struct replay *replay, struct witness witness)
 {
-    struct run runs[2];
+    struct cause *cause = replay->cause;
+    struct run *runs = replay->runs;
     cause->witness = witness;
     for (int item = 0; item < 2; item++)
-        runs[item] = (struct run){
-            .slice = slice,
-            .cause = cause,
-            .evaluator = evaluator_new(graph, cause->launch, &cause->witness, item),
-            .guessed = set_new(graph),
-            .block = graph->blocks.items[0],
-        };
-    cause->certain = show(runs, cause);
+        runs[item] = run_new(replay->graph, replay->slice, cause->launch, &cause->witness, item,
+                             replay->goal ? MAX_GUESSING_STEPS : MAX_STEPS);
+    cause->shown = show(replay);
+    cause->certain = cause->shown && !runs[0].guesses && !runs[1].guesses;
     if (!cause->stops[0])
         swap_items(cause);
     for (int item = 0; item < 2; item++) {
-        evaluator_free(&runs[item].evaluator);
-        set_free(&runs[item].guessed);
-        list_free(&runs[item].choices);
+        if (runs[item].broken_promise)
+            cause->broken_promise = runs[item].broken_promise;
+        run_free(&runs[item]);
+        list_free(&replay->choices[item]);
     }
-}
-
-/* The first and the last work-item of the first or the last group. */
-static struct witness corners(const struct launch *launch, bool last)
-{
-    struct witness witness = {0};
-    for (int d = 0; d < DIMENSIONS; d++) {
-        if (last && launch->global[d] != UNKNOWN)
-            witness.group[d] = launch_answer(launch, BUILTIN_NUM_GROUPS, d, &witness, 0) - 1;
-        witness.local[1][d] = launch_answer(launch, BUILTIN_LOCAL_SIZE, d, &witness, 0) - 1;
-    }
-    return witness;
+    return cause->shown;
 }
 
 void replay(const struct graph *graph, const struct slice *slice, struct cause *cause,
-            const struct witness *hint)
+            const struct witness *hint, const struct set *goal)
 {
     const struct launch *launch = cause->launch;
-    if (!launch->record || graph->irreducible)
+    if (graph->irreducible || !launch_has_local_size(launch))
         return;
     for (int d = 0; d < DIMENSIONS; d++) {
-        if (launch->local[d] == UNKNOWN || launch->offset[d] == UNKNOWN)
+        if (launch->offset[d] == UNKNOWN)
             return;
         /* Only the first group is known to exist. */
         if (hint && hint->group[d] && launch->global[d] == UNKNOWN)
             hint = NULL;
     }
-    try_witness(graph, slice, cause, corners(launch, false));
-    if (!cause->certain)
-        try_witness(graph, slice, cause, corners(launch, true));
-    if (!cause->certain && hint)
-        try_witness(graph, slice, cause, *hint);
+    struct replay state = {graph, slice, cause, goal, .no_goal = set_new(graph)};
+    if (!try_witness(&state, launch_corners(launch, false)) &&
+        !try_witness(&state, launch_corners(launch, true)) && hint)
+        try_witness(&state, *hint);
+    set_free(&state.no_goal);
 }

@@ -10,8 +10,6 @@
 #include "checks/polling.h"
 #include "ir/memory.h"
 
-#include <llvm-c/DebugInfo.h>
-
 struct search {
     struct loop loop;
     struct set advancing; /* the blocks that change what the slice works from */
@@ -90,23 +88,6 @@ static bool is_idle(const struct search *search, const struct block *block)
 {
     return block && set_has(&search->from_header, block->index) &&
            set_has(&search->to_header, block->index);
-}
-
-/* Strips from a condition what only passes its truth on. Flips `*truth` at each negation. */
-static LLVMValueRef tested_value(LLVMValueRef value, bool *truth)
-{
-    for (;; value = LLVMGetOperand(value, 0)) {
-        LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
-        LLVMIntPredicate test = opcode == LLVMICmp ? LLVMGetICmpPredicate(value) : 0;
-        bool is_bool =
-            LLVMTypeOf(value) == LLVMInt1TypeInContext(LLVMGetTypeContext(LLVMTypeOf(value)));
-        if ((test == LLVMIntEQ || test == LLVMIntNE) && LLVMIsNull(LLVMGetOperand(value, 1)))
-            *truth ^= test == LLVMIntEQ;
-        else if (opcode == LLVMXor && is_bool && LLVMIsAConstantInt(LLVMGetOperand(value, 1)))
-            *truth ^= !LLVMIsNull(LLVMGetOperand(value, 1));
-        else if (opcode != LLVMZExt && !(opcode == LLVMTrunc && is_bool))
-            return value;
-    }
 }
 
 /* Whether a block ends the loop on every idle trip: it tests a flag such as `changed`, which only
@@ -191,16 +172,6 @@ static const struct node *find_wait(struct search *search)
     return find_idle_poll(search, true);
 }
 
-/* The branch that the source has, rather than the one that flatten() put on its way back. */
-static LLVMValueRef back_edge(const struct block *latch)
-{
-    LLVMValueRef own = block_branch(latch)->value;
-    if (latch->nodes.count > 1 || latch->predecessors.count > 1)
-        return own;
-    LLVMValueRef before = block_branch(latch->predecessors.items[0])->value;
-    return LLVMInstructionGetDebugLoc(before) == LLVMInstructionGetDebugLoc(own) ? before : own;
-}
-
 void check_spins(const struct graph *graph, struct report *report)
 {
     struct search search = {.loop = loop_new(graph)};
@@ -217,7 +188,7 @@ void check_spins(const struct graph *graph, struct report *report)
         const struct node *poll = search.loop.reads.count ? find_wait(&search) : NULL;
         if (poll && !set_has(&search.reported, poll->index)) {
             set_add_node(&search.reported, graph_node(graph, poll->value));
-            report_spin(report, back_edge(search.loop.latch), poll);
+            report_spin(report, search.loop.latch, poll);
         }
     }
 

@@ -93,10 +93,10 @@ static const struct measure *measure_function(struct measure **table, LLVMValueR
         measure->can_hang |= jumps_back(table, b);
         for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i)) {
             enum builtin builtin = builtin_of(i);
-            struct measure plain = {.size = 1,
-                                    .can_hang = builtin_is_collective(builtin),
-                                    .per_item = builtin_is_id(builtin) ||
-                                                builtin_is_unpredictable(builtin)};
+            struct measure plain = {
+                .size = 1,
+                .can_hang = builtin_is_collective(builtin) || builtin == BUILTIN_SUB_GROUP,
+                .per_item = builtin_is_id(builtin) || builtin_is_unpredictable(builtin)};
             const struct measure *part =
                 defined_callee(i) ? measure_function(table, defined_callee(i), source) : &plain;
             if (!part)

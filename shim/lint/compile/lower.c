@@ -78,6 +78,11 @@ static void lower_call(LLVMBuilderRef builder, LLVMValueRef instruction)
 
 void lower_builtins(LLVMModuleRef module)
 {
+    /* LLVM would simplify code by what is promised, and so hide a launch that breaks a promise. */
+    LLVMValueRef assume = LLVMGetNamedFunction(module, "llvm.assume");
+    if (assume)
+        LLVMSetValueName2(assume, PROMISE_FUNCTION, strlen(PROMISE_FUNCTION));
+
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
     for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
         for (LLVMUseRef use = LLVMGetFirstUse(f), next; use && LLVMIsDeclaration(f); use = next) {

@@ -10,10 +10,12 @@
 static const char usage[] =
     "Usage: clautoflush-lint [OPTION]... FILE|DIR... [-- BUILD-OPTIONS]\n"
     "Finds what may hang an OpenCL C kernel, without running it:\n"
-    "  divergent-barrier  a barrier that only some work-items of a group reach\n"
-    "  spin-wait          a loop that only another work-item's store can end\n"
+    "  divergent-barrier    a barrier that only some work-items of a group reach\n"
+    "  divergent-sub-group  a sub-group function that only part of a sub-group reaches\n"
+    "  spin-wait            a loop that only another work-item's store can end\n"
+    "  endless-loop         a loop whose counter cannot move, or whose test is always true\n"
     "\n"
-    "A folder is searched for *.cl files. BUILD-OPTIONS are those of clBuildProgram\n"
+    "A folder is searched for *.cl and *.opencl. BUILD-OPTIONS are clBuildProgram's\n"
     "(-D, -I, -cl-std=), and follow any that clautoflush --kernel-dir saved with a file.\n"
     "Kernels are judged under the launches that it saved, or under the one stated here:\n"
     "  --local-size=X[,Y[,Z]]\n"
@@ -28,7 +30,7 @@ static const char usage[] =
     "  --version\n"
     "\n"
     "// NOLINT silences a line, and // NOLINTNEXTLINE the next.\n"
-    "Exit status: 0 clean, 1 findings, 2 something could not be checked.\n";
+    "Exit status: 0 clean, 1 findings, 2 something was not checked, or nothing was.\n";
 
 static _Noreturn void print_and_exit(const char *text)
 {

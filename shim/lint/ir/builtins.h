@@ -6,15 +6,21 @@
 #include <stdbool.h>
 
 enum builtin {
-    BUILTIN_NONE,  /* not a call, nor an atomic instruction */
-    BUILTIN_OTHER, /* follows from its arguments, and may write through those that are pointers */
-    BUILTIN_PURE,  /* follows from its arguments, and writes nothing */
-    BUILTIN_LOAD,  /* reads through its last argument */
-    BUILTIN_COPY,  /* from its second argument to its first */
+    BUILTIN_NONE,    /* not a call, nor an atomic instruction */
+    BUILTIN_OTHER,   /* follows from its arguments, and may write through those that are pointers */
+    BUILTIN_PURE,    /* follows from its arguments, and writes nothing */
+    BUILTIN_LOAD,    /* reads through its last argument */
+    BUILTIN_COPY,    /* from its second argument to its first */
+    BUILTIN_PROMISE, /* __builtin_assume(), by which the source states what its host promises */
 
     /* The queries of the launch. Those up to BUILTIN_WORK_DIM take no dimension. */
     BUILTIN_LOCAL_LINEAR_ID,
     BUILTIN_GLOBAL_LINEAR_ID,
+    BUILTIN_SUB_GROUP_LOCAL_ID,
+    BUILTIN_SUB_GROUP_ID,
+    BUILTIN_SUB_GROUP_SIZE,
+    BUILTIN_MAX_SUB_GROUP_SIZE,
+    BUILTIN_NUM_SUB_GROUPS,
     BUILTIN_WORK_DIM,
     BUILTIN_LOCAL_ID,
     BUILTIN_GLOBAL_ID,
@@ -25,7 +31,8 @@ enum builtin {
     BUILTIN_GLOBAL_SIZE,
     BUILTIN_NUM_GROUPS,
 
-    BUILTIN_PER_ITEM, /* differs between work-items, whatever its arguments */
+    BUILTIN_PER_ITEM,  /* differs between work-items, whatever its arguments */
+    BUILTIN_SUB_GROUP, /* likewise, and every work-item of a sub-group must reach it */
 
     /* Every work-item of the group must reach these. */
     BUILTIN_COLLECTIVE, /* waits for them all, and gives them one result, or none */
@@ -46,6 +53,9 @@ enum builtin builtin_of(LLVMValueRef value);
 /* A function with this attribute is taken for a BUILTIN_PER_ITEM. */
 #define PER_ITEM_ATTRIBUTE "clautoflush-per-item"
 
+/* What lower_builtins() calls llvm.assume. */
+#define PROMISE_FUNCTION "clautoflush.promise"
+
 static inline bool builtin_is_query(enum builtin builtin)
 {
     return builtin >= BUILTIN_LOCAL_LINEAR_ID && builtin <= BUILTIN_NUM_GROUPS;
@@ -54,7 +64,13 @@ static inline bool builtin_is_query(enum builtin builtin)
 static inline bool builtin_is_id(enum builtin builtin)
 {
     return builtin == BUILTIN_LOCAL_ID || builtin == BUILTIN_GLOBAL_ID ||
-           builtin == BUILTIN_LOCAL_LINEAR_ID || builtin == BUILTIN_GLOBAL_LINEAR_ID;
+           builtin == BUILTIN_LOCAL_LINEAR_ID || builtin == BUILTIN_GLOBAL_LINEAR_ID ||
+           builtin == BUILTIN_SUB_GROUP_LOCAL_ID || builtin == BUILTIN_SUB_GROUP_ID;
+}
+
+static inline bool builtin_is_sub_group_query(enum builtin builtin)
+{
+    return builtin >= BUILTIN_SUB_GROUP_LOCAL_ID && builtin <= BUILTIN_NUM_SUB_GROUPS;
 }
 
 static inline bool builtin_waits(enum builtin builtin)
@@ -76,7 +92,8 @@ static inline bool builtin_is_atomic(enum builtin builtin)
  */
 static inline bool builtin_is_unpredictable(enum builtin builtin)
 {
-    return builtin == BUILTIN_PER_ITEM || builtin == BUILTIN_SCAN || builtin_is_atomic(builtin);
+    return builtin == BUILTIN_PER_ITEM || builtin == BUILTIN_SUB_GROUP || builtin == BUILTIN_SCAN ||
+           builtin_is_atomic(builtin);
 }
 
 enum { DIMENSIONS = 3 };

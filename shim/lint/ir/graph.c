@@ -244,6 +244,22 @@ LLVMValueRef block_condition(const struct block *block)
     return LLVMIsABranchInst(branch) && LLVMIsConditional(branch) ? LLVMGetCondition(branch) : NULL;
 }
 
+LLVMValueRef tested_value(LLVMValueRef value, bool *truth)
+{
+    for (;; value = LLVMGetOperand(value, 0)) {
+        LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+        LLVMIntPredicate test = opcode == LLVMICmp ? LLVMGetICmpPredicate(value) : 0;
+        bool is_bool =
+            LLVMTypeOf(value) == LLVMInt1TypeInContext(LLVMGetTypeContext(LLVMTypeOf(value)));
+        if ((test == LLVMIntEQ || test == LLVMIntNE) && LLVMIsNull(LLVMGetOperand(value, 1)))
+            *truth ^= test == LLVMIntEQ;
+        else if (opcode == LLVMXor && is_bool && LLVMIsAConstantInt(LLVMGetOperand(value, 1)))
+            *truth ^= !LLVMIsNull(LLVMGetOperand(value, 1));
+        else if (opcode != LLVMZExt && !(opcode == LLVMTrunc && is_bool))
+            return value;
+    }
+}
+
 LLVMValueRef branch_label(LLVMValueRef branch, unsigned successor)
 {
     if (!LLVMIsASwitchInst(branch))
@@ -266,6 +282,8 @@ static void add_node(struct graph *graph, LLVMValueRef value, struct block *bloc
     list_push(&graph->nodes, node);
     if (block)
         list_push(&block->nodes, node);
+    if (node->builtin == BUILTIN_PROMISE)
+        list_push(&graph->promises, node);
 }
 
 static void append_block(struct graph *graph, struct block *block)
@@ -316,6 +334,7 @@ void graph_free(struct graph *graph)
     }
     LIST_EACH (struct node *, node, graph->nodes)
         list_free(&node->selectors);
+    list_free(&graph->promises);
     list_free_with_items(&graph->blocks);
     list_free_with_items(&graph->nodes);
 }

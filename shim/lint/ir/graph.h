@@ -43,8 +43,10 @@ struct graph {
     LLVMValueRef function;
     struct list blocks; /* in reverse post-order: only a loop's edges lead to an index no higher */
     struct list nodes;  /* parameters, then instructions in the order of their blocks */
-    struct block *exit; /* follows every return and endless loop; the last of `blocks` */
-    bool irreducible;   /* a goto leads into a loop, so `loop` and `outer` mean little */
+    struct list promises; /* the nodes that are a BUILTIN_PROMISE */
+    struct block *exit;   /* follows every return and endless loop; the last of `blocks` */
+    bool irreducible;     /* a goto leads into a loop, so `loop` and `outer` mean little */
+    bool has_selectors;   /* selectors_find() has run */
 
     struct node *node_table;
     struct block *block_table;
@@ -71,6 +73,8 @@ struct block *block_loop_left(const struct block *from, const struct block *to);
 /* The value that a block's branch or switch tests, or NULL. */
 LLVMValueRef block_condition(const struct block *block);
 
+/* Strips from a condition what only passes its truth on. Flips `*truth` at each negation. */
+LLVMValueRef tested_value(LLVMValueRef value, bool *truth);
 /* The constant for which a branch or switch takes a successor other than its first. */
 LLVMValueRef branch_label(LLVMValueRef branch, unsigned successor);
 

@@ -44,10 +44,20 @@ static const char *metadata_text(LLVMValueRef function, const char *name, unsign
     return text ? LLVMGetMDString(text, &(unsigned){0}) : "";
 }
 
+static uint64_t metadata_number(LLVMValueRef function, const char *name, unsigned index)
+{
+    LLVMValueRef number = metadata(function, name, index);
+    return number ? LLVMConstIntGetZExtValue(number) : 0;
+}
+
 uint64_t kernel_required_size(LLVMValueRef function, unsigned dimension)
 {
-    LLVMValueRef size = metadata(function, "reqd_work_group_size", dimension);
-    return size ? LLVMConstIntGetZExtValue(size) : 0;
+    return metadata_number(function, "reqd_work_group_size", dimension);
+}
+
+uint64_t kernel_required_sub_group_size(LLVMValueRef function)
+{
+    return metadata_number(function, "intel_reqd_sub_group_size", 0);
 }
 
 const char *kernel_parameter_name(LLVMValueRef function, unsigned index)

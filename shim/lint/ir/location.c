@@ -44,9 +44,20 @@ LLVMMetadataRef location_of_condition(const struct block *block)
     return is_here ? exact : own;
 }
 
-/* The loop's keyword, which clang records on the back edge; for a goto, the jump itself. */
-LLVMMetadataRef location_of_loop(LLVMValueRef back_edge)
+/* The branch that the source has, rather than the one that flatten() put on its way back. */
+static LLVMValueRef back_edge_of(const struct block *latch)
 {
+    LLVMValueRef own = block_branch(latch)->value;
+    if (latch->nodes.count > 1 || latch->predecessors.count > 1)
+        return own;
+    LLVMValueRef before = block_branch(latch->predecessors.items[0])->value;
+    return LLVMInstructionGetDebugLoc(before) == LLVMInstructionGetDebugLoc(own) ? before : own;
+}
+
+/* The loop's keyword, which clang records on the back edge; for a goto, the jump itself. */
+LLVMMetadataRef location_of_loop(const struct block *latch)
+{
+    LLVMValueRef back_edge = back_edge_of(latch);
     static const char name[] = "llvm.loop";
     LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(back_edge));
     LLVMValueRef loop =

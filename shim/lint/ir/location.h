@@ -6,8 +6,8 @@
 
 LLVMMetadataRef location_of(const struct node *node);
 LLVMMetadataRef location_of_condition(const struct block *block);
-/* `back_edge` is a branch to the top of the loop. */
-LLVMMetadataRef location_of_loop(LLVMValueRef back_edge);
+/* `latch` is a block that jumps to the top of the loop. */
+LLVMMetadataRef location_of_loop(const struct block *latch);
 
 /* 0 if it is not known. */
 unsigned location_line(LLVMMetadataRef location);

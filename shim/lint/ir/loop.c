@@ -29,9 +29,9 @@ static void add_operands(const struct loop *loop, struct set *set, const struct 
 }
 
 /* Returns a block that jumps back to `header`, or NULL if that heads no loop. */
-static const struct block *find_body(struct loop *loop, struct block *header)
+static struct block *find_body(struct loop *loop, struct block *header)
 {
-    const struct block *latch = NULL;
+    struct block *latch = NULL;
     loop->header = header;
     set_clear(&loop->body);
     set_add_block(&loop->body, header);

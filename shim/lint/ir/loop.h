@@ -7,7 +7,7 @@
 struct loop {
     const struct graph *graph;
     struct block *header;
-    const struct block *latch; /* one that jumps back to the header */
+    struct block *latch; /* one that jumps back to the header */
     struct set body;
     struct set slice;          /* the nodes that decide whether it ends */
     struct list reads, writes; /* the slice's nodes that read memory; the body's that write it */

@@ -148,8 +148,11 @@ static void find_in_block(struct search *search, struct block *block)
     }
 }
 
-void selectors_find(const struct graph *graph)
+void selectors_find(struct graph *graph)
 {
+    if (graph->has_selectors)
+        return;
+    graph->has_selectors = true;
     struct search search = {
         .graph = graph,
         .outcomes = allocate(graph->blocks.count, sizeof *search.outcomes),

@@ -6,7 +6,7 @@
 
 #include "ir/graph.h"
 
-/* Fills in node.selectors and block.selected_phis. */
-void selectors_find(const struct graph *graph);
+/* Fills in node.selectors and block.selected_phis, unless that has been done. */
+void selectors_find(struct graph *graph);
 
 #endif

@@ -43,3 +43,12 @@ void set_add_node(struct set *set, struct node *node)
     if (node)
         set_add(set, node->index, node);
 }
+
+void set_add_leading_to(struct set *set, struct block *block)
+{
+    set_add_block(set, block);
+    LIST_EACH (const struct block *, member, set->members)
+        LIST_EACH (struct block *, before, member->predecessors)
+            if (before->index < member->index)
+                set_add_block(set, before);
+}

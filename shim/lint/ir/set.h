@@ -18,4 +18,7 @@ void set_add_block(struct set *set, struct block *block);
 /* Does nothing with NULL, which is what graph_node() gives for a constant. */
 void set_add_node(struct set *set, struct node *node);
 
+/* Adds a block, and all that lead to it without going round a loop. */
+void set_add_leading_to(struct set *set, struct block *block);
+
 #endif

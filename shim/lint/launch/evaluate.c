@@ -1,6 +1,5 @@
 #include "launch/evaluate.h"
 
-#include "ir/counter.h"
 #include "ir/memory.h"
 
 #include <stdlib.h>
@@ -44,18 +43,22 @@ LLVMValueRef evaluator_value(const struct evaluator *evaluator, LLVMValueRef val
                                         : NULL;
 }
 
+LLVMValueRef evaluate_sum(const struct evaluator *evaluator, const struct sum *sum)
+{
+    uint64_t total = sum->constant;
+    for (unsigned i = 0; i < sum->count; i++) {
+        LLVMValueRef part = evaluator_value(evaluator, sum->parts[i].value);
+        if (!part)
+            return NULL;
+        total += LLVMConstIntGetSExtValue(part) * sum->parts[i].scale;
+    }
+    return LLVMConstInt(evaluator->word, total, false);
+}
+
 static LLVMValueRef address_of(const struct evaluator *evaluator, LLVMValueRef element)
 {
     struct sum sum = {.parts = {{memory_parent(element), 1}}, .count = 1};
-    if (!sum_add_offset(&sum, element, evaluator->graph))
-        return NULL;
-    for (unsigned i = 0; i < sum.count; i++) {
-        LLVMValueRef part = evaluator_value(evaluator, sum.parts[i].value);
-        if (!part)
-            return NULL;
-        sum.constant += LLVMConstIntGetSExtValue(part) * sum.parts[i].scale;
-    }
-    return LLVMConstInt(evaluator->word, sum.constant, false);
+    return sum_add_offset(&sum, element, evaluator->graph) ? evaluate_sum(evaluator, &sum) : NULL;
 }
 
 static LLVMValueRef compute(const struct evaluator *evaluator, LLVMValueRef value)
@@ -92,6 +95,7 @@ static LLVMValueRef ask(const struct evaluator *evaluator, const struct node *qu
     if (dimension < 0)
         return NULL;
     bool is_per_item = builtin_is_id(query->builtin) || query->builtin == BUILTIN_GROUP_ID ||
+                       builtin_is_sub_group_query(query->builtin) ||
                        (query->builtin == BUILTIN_LOCAL_SIZE &&
                         launch_has_smaller_group(evaluator->launch, dimension));
     if (is_per_item && !evaluator->witness)

@@ -3,6 +3,7 @@
 #ifndef LINT_EVALUATE_H
 #define LINT_EVALUATE_H
 
+#include "ir/counter.h"
 #include "launch/launch.h"
 
 struct evaluator {
@@ -22,6 +23,8 @@ void evaluator_free(struct evaluator *evaluator);
 /* Sets a node's value from those that its operands have now. */
 void evaluate_node(struct evaluator *evaluator, const struct node *node);
 LLVMValueRef evaluator_value(const struct evaluator *evaluator, LLVMValueRef value);
+/* The result has 64 bits. */
+LLVMValueRef evaluate_sum(const struct evaluator *evaluator, const struct sum *sum);
 /* The successor that a block's branch takes, or NULL if that is not known. */
 const struct block *evaluate_branch(const struct evaluator *evaluator, const struct block *block);
 

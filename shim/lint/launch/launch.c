@@ -175,6 +175,12 @@ LLVMValueRef launch_constant(const struct launch *launch, const struct graph *gr
     return is_word(value) ? LLVMIsAConstantInt(value) : NULL;
 }
 
+bool launch_has_local_size(const struct launch *launch)
+{
+    return launch->local[0] != UNKNOWN && launch->local[1] != UNKNOWN &&
+           launch->local[2] != UNKNOWN;
+}
+
 bool launch_has_smaller_group(const struct launch *launch, int dimension)
 {
     uint64_t global = launch->global[dimension], local = launch->local[dimension];
@@ -196,9 +202,62 @@ static uint64_t linear_id(const struct launch *launch, bool global, const struct
     return id;
 }
 
+static uint64_t items_in_group(const struct launch *launch, const struct witness *witness)
+{
+    uint64_t count = 1;
+    for (int d = 0; d < DIMENSIONS; d++)
+        count *= launch_answer(launch, BUILTIN_LOCAL_SIZE, d, witness, 0);
+    return count;
+}
+
+struct witness launch_corners(const struct launch *launch, bool last)
+{
+    struct witness witness = {0};
+    for (int d = 0; d < DIMENSIONS; d++)
+        if (last && launch->global[d] != UNKNOWN)
+            witness.group[d] = launch_answer(launch, BUILTIN_NUM_GROUPS, d, &witness, 0) - 1;
+    uint64_t count = items_in_group(launch, &witness), width = launch->sub_group_size;
+    uint64_t ids[2] = {0, count - 1};
+    if (width && last)
+        ids[0] = ids[1] - ids[1] % width;
+    else if (width && width < count)
+        ids[1] = width - 1;
+    for (int d = 0; d < DIMENSIONS; d++) {
+        uint64_t size = launch_answer(launch, BUILTIN_LOCAL_SIZE, d, &witness, 0);
+        for (int item = 0; item < 2; item++) {
+            witness.local[item][d] = ids[item] % size;
+            ids[item] /= size;
+        }
+    }
+    return witness;
+}
+
+static uint64_t sub_group_answer(const struct launch *launch, enum builtin query,
+                                 const struct witness *witness, int item)
+{
+    uint64_t width = launch->sub_group_size;
+    if (!width)
+        return UNKNOWN;
+    uint64_t id = linear_id(launch, false, witness, item), count = items_in_group(launch, witness);
+    switch (query) {
+    case BUILTIN_SUB_GROUP_LOCAL_ID:
+        return id % width;
+    case BUILTIN_SUB_GROUP_ID:
+        return id / width;
+    case BUILTIN_SUB_GROUP_SIZE:
+        return id < count - count % width ? width : count % width;
+    case BUILTIN_NUM_SUB_GROUPS:
+        return (count - 1) / width + 1;
+    default:
+        return width;
+    }
+}
+
 uint64_t launch_answer(const struct launch *launch, enum builtin query, int dimension,
                        const struct witness *witness, int item)
 {
+    if (builtin_is_sub_group_query(query))
+        return sub_group_answer(launch, query, witness, item);
     uint64_t global = launch->global[dimension], local = launch->local[dimension];
     uint64_t offset = launch->offset[dimension], start = witness->group[dimension] * local;
     switch (query) {

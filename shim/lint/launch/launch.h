@@ -17,7 +17,9 @@ struct launch {
     const json_t *record;
     unsigned dimensions; /* 0 if that is not known */
     uint64_t global[DIMENSIONS], local[DIMENSIONS], offset[DIMENSIONS];
-    /* By parameter: a constant, or NULL if it is not known or decides no barrier. */
+    /* 0 unless a check is trying one. Sub-groups are taken to be runs of linear local ids. */
+    uint64_t sub_group_size;
+    /* By parameter: a constant, or NULL if it is not known or is not in the slice. */
     struct list arguments;
 };
 
@@ -42,8 +44,13 @@ json_t *launches_without_local_size(const json_t *records);
 LLVMValueRef launch_constant(const struct launch *launch, const struct graph *graph,
                              LLVMValueRef value);
 
+bool launch_has_local_size(const struct launch *launch);
 /* Whether the last group is smaller than the rest, as OpenCL 2.0 allows. */
 bool launch_has_smaller_group(const struct launch *launch, int dimension);
+/* The first and the last work-item of the first or the last group. If the launch has a sub-group
+ * size, they are those of the very first or the very last sub-group. The local size must be known.
+ */
+struct witness launch_corners(const struct launch *launch, bool last);
 /* What a query answers one of the two work-items, or UNKNOWN. */
 uint64_t launch_answer(const struct launch *launch, enum builtin query, int dimension,
                        const struct witness *witness, int item);

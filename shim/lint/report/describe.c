@@ -12,14 +12,18 @@ static unsigned dimensions_of(const struct launch *launch)
     return count;
 }
 
+static json_t *known(uint64_t number)
+{
+    return number == UNKNOWN ? json_null() : json_integer((json_int_t)number);
+}
+
 /* Leaves the field out if all it would hold is `silent`. */
 static void add_sizes(json_t *object, const char *field, const uint64_t *sizes, unsigned count,
                       uint64_t silent)
 {
     json_t *list = must(json_array());
     for (unsigned d = 0; d < count; d++) {
-        json_array_append_new(list, sizes[d] == UNKNOWN ? json_null()
-                                                        : json_integer((json_int_t)sizes[d]));
+        json_array_append_new(list, known(sizes[d]));
         if (sizes[d] != silent)
             json_object_set(object, field, list);
     }
@@ -106,9 +110,9 @@ char *describe_in_words(const json_t *launch)
 json_t *describe_id(const struct launch *launch, const struct witness *witness, int item)
 {
     json_t *id = must(json_array());
-    for (unsigned d = 0; d < dimensions_of(launch); d++)
-        json_array_append_new(id, json_integer((json_int_t)launch_answer(launch, BUILTIN_GLOBAL_ID,
-                                                                         (int)d, witness, item)));
+    for (int d = 0; d < (int)dimensions_of(launch); d++)
+        json_array_append_new(id,
+                              known(launch_answer(launch, BUILTIN_GLOBAL_ID, d, witness, item)));
     return id;
 }
 

@@ -4,7 +4,7 @@
 
 #include "launch/launch.h"
 
-/* Its known sizes, and by name the arguments that bear on a barrier. */
+/* Its known sizes, and by name the arguments that bear on the finding. */
 json_t *describe_launch(const struct launch *launch, LLVMValueRef function);
 char *describe_in_words(const json_t *launch);
 

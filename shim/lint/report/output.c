@@ -1,6 +1,7 @@
 #include "report/output.h"
 
 #include "ir/kernel.h"
+#include "report/merge.h"
 
 #include <stdlib.h>
 
@@ -37,8 +38,6 @@ void output_report(struct output *output, struct report *report, size_t launches
     output->kernels++;
     output->with_barrier += report->barriers > 0;
     output->silenced += report->silenced;
-    for (size_t i = 0; !output->json && i < json_array_size(findings); i++)
-        print_remark(json_array_get(findings, i), "warning");
     if (output->verbose) {
         FILE *out = output->json ? stderr : stdout;
         fprintf(out, "%s: checked %s '%s': barriers %zu, loops %zu, ", report->source,
@@ -93,10 +92,15 @@ static void print_document(const struct output *output)
 
 enum status output_finish(struct output *output)
 {
+    json_t *merged = merge_findings(output->findings);
+    json_decref(output->findings);
+    output->findings = merged;
     size_t findings = json_array_size(output->findings);
     size_t unchecked = json_array_size(output->unchecked);
     if (output->json)
         print_document(output);
+    for (size_t i = 0; !output->json && i < findings; i++)
+        print_remark(json_array_get(merged, i), "warning");
     json_decref(output->findings);
     json_decref(output->unchecked);
 

@@ -1,4 +1,5 @@
-/* Prints a run's findings: as text while it goes, or as one JSON document at its end. */
+/* Prints a run's findings: as text or as one JSON document. That waits for the end of the run,
+ * since a later source may reach the same helper. */
 #ifndef LINT_OUTPUT_H
 #define LINT_OUTPUT_H
 

@@ -1,25 +1,16 @@
 #include "report/report.h"
 
-#include "ir/kernel.h"
-#include "ir/location.h"
 #include "report/describe.h"
-#include "report/nolint.h"
+#include "report/finding.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define BARRIER_CHECK "divergent-barrier"
+#define SUB_GROUP_CHECK "divergent-sub-group"
 #define SPIN_CHECK "spin-wait"
-
-/* The conditions of one line are one finding, and so is a helper's however often it is inlined. */
-struct finding {
-    char *key;
-    unsigned line;    /* in the kernel itself */
-    json_t *warning;  /* NULL while NOLINT has silenced all that was found there */
-    json_t *barriers; /* their notes, by place */
-    json_t *advice;
-    UT_hash_handle hh;
-};
+#define ENDLESS_CHECK "endless-loop"
 
 static const char loop_advice[] =
     "give every work-item the same number of trips: loop on a value that the whole group shares, "
@@ -27,6 +18,10 @@ static const char loop_advice[] =
 static const char branch_advice[] =
     "let every work-item get there: keep this condition around the work only, with no return, "
     "break or continue past the call";
+static const char promise_advice[] =
+    "; or, if the host rules this out, say so, as in __builtin_assume(n % 64 == 0)";
+static const char endless_advice[] =
+    "check the step, the bound and the counter's type; a step should be a size, and not an id";
 static const char spin_advice[] =
     "OpenCL does not promise that other work-items run meanwhile: work in steps with a barrier "
     "between them, use a kernel launch per step across groups, or replace a lock by an atomic "
@@ -37,81 +32,6 @@ static const char group_advice[] =
     "let one work-item copy it to local memory, and test that after a barrier";
 static const char argument_advice[] =
     "give it values that the whole group shares; the call itself divides the work among them";
-
-/* Takes `message` over. */
-static json_t *remark(const struct report *report, LLVMMetadataRef location, char *message)
-{
-    json_t *remark = must(json_pack(
-        "{so si si so}", "file", json_string_nocheck(location_file(location, report->source)),
-        "line", location_line(location), "column", location_column(location), "message",
-        json_string_nocheck(message)));
-    free(message);
-    return remark;
-}
-
-static void note(const struct report *report, json_t *notes, LLVMMetadataRef location,
-                 char *message)
-{
-    json_array_append_new(notes, remark(report, location, message));
-}
-
-/* Returns the outermost call, which is in the kernel itself. */
-static LLVMMetadataRef note_calls(const struct report *report, json_t *notes,
-                                  LLVMMetadataRef location)
-{
-    for (LLVMMetadataRef call; (call = location_call(location)); location = call)
-        note(report, notes, call, format("reached through this call"));
-    return location;
-}
-
-static bool is_silenced(const struct report *report, LLVMMetadataRef location, const char *check)
-{
-    for (; location; location = location_call(location))
-        if (nolint_covers(report->nolint, location_file(location, report->source),
-                          location_line(location), check))
-            return true;
-    return false;
-}
-
-static struct finding *finding_at(struct report *report, LLVMMetadataRef location, const char *kind)
-{
-    char *key = format("%s %u %s", kind, location_line(location), location_file(location, ""));
-    struct finding *finding;
-    HASH_FIND_STR(report->findings, key, finding);
-    if (finding) {
-        free(key);
-        return finding;
-    }
-    finding = allocate(1, sizeof *finding);
-    finding->key = key;
-    finding->barriers = must(json_object());
-    HASH_ADD_STR(report->findings, key, finding);
-    return finding;
-}
-
-/* Gives a finding its warning, in place of any that it had, and returns the list of its notes. */
-static json_t *warn(const struct report *report, struct finding *finding, LLVMMetadataRef location,
-                    const char *check, bool certain, char *message)
-{
-    const char *name = kernel_name(report->function);
-    json_t *notes = must(json_array());
-    json_decref(finding->warning);
-    json_decref(finding->advice);
-    finding->warning = remark(
-        report, location, format("%s, in %s '%s'", message, kernel_kind(report->function), name));
-    free(message);
-    json_object_update_new(finding->warning, json_pack("{ss so so sb so}", "check", check, "source",
-                                                       json_string_nocheck(report->source),
-                                                       "kernel", json_string_nocheck(name),
-                                                       "certain", certain, "notes", notes));
-
-    location = note_calls(report, notes, location);
-    /* After #line or #include, nothing else would say which of the user's files this is about. */
-    if (strcmp(basename(location_file(location, report->source)), basename(report->source)) != 0)
-        note(report, notes, NULL, format("found while checking this file"));
-    finding->line = location_line(location);
-    return notes;
-}
 
 static char *name_call(const struct node *call, const char *before, const char *after)
 {
@@ -152,20 +72,33 @@ static char *tell_work_items(const struct cause *cause)
 }
 
 static void note_launch(const struct report *report, json_t *warning, LLVMMetadataRef location,
-                        const struct cause *cause)
+                        const struct launch *launch)
 {
-    if (!cause->launch->record)
+    if (!launch->record)
         return;
+    json_t *described = describe_launch(launch, report->function);
+    json_object_set_new(warning, "launch", described);
+    note(report, json_object_get(warning, "notes"), location, describe_in_words(described));
+}
+
+static void note_replay(const struct report *report, json_t *warning, const struct cause *cause)
+{
     json_t *notes = json_object_get(warning, "notes");
-    json_t *launch = describe_launch(cause->launch, report->function);
-    json_object_set_new(warning, "launch", launch);
-    note(report, notes, location, describe_in_words(launch));
-    if (!cause->certain)
-        return;
-    note(report, notes, location_of(cause->stops[0]), tell_work_items(cause));
-    json_object_set_new(warning, "work_items",
-                        json_pack("[oo]", describe_id(cause->launch, &cause->witness, 0),
-                                  describe_id(cause->launch, &cause->witness, 1)));
+    if (cause->shown) {
+        char *text = tell_work_items(cause);
+        note(report, notes, location_of(cause->stops[0]),
+             cause->sub_group_size
+                 ? format("with sub-groups of %" PRIu64 ", %s", cause->sub_group_size, text)
+                 : format("%s", text));
+        free(text);
+    }
+    if (cause->broken_promise)
+        note(report, notes, location_of(cause->broken_promise),
+             format("the launch breaks this promise"));
+    if (cause->certain)
+        json_object_set_new(warning, "work_items",
+                            json_pack("[oo]", describe_id(cause->launch, &cause->witness, 0),
+                                      describe_id(cause->launch, &cause->witness, 1)));
 }
 
 static void note_barrier(const struct report *report, struct finding *finding,
@@ -186,6 +119,10 @@ static void note_barrier(const struct report *report, struct finding *finding,
 static char *tell_cause(const struct cause *cause)
 {
     const char *differs = cause->certain ? "differs" : "may differ";
+    if (cause->sub_group_size)
+        return format("this condition %s between work-items of a sub-group, so that only some "
+                      "reach a sub-group function",
+                      differs);
     if (!cause->argument)
         return format("this condition %s between work-items of a group, so that only some reach a "
                       "barrier",
@@ -197,90 +134,100 @@ static char *tell_cause(const struct cause *cause)
     return text;
 }
 
-static const char *advice_for(const struct cause *cause)
+static char *advice_for(const struct cause *cause)
 {
     const struct block *block = cause->node->block;
     if (cause->across_groups)
-        return group_advice;
+        return format("%s", group_advice);
     if (cause->store || cause->argument)
-        return cause->store ? race_advice : argument_advice;
-    return block_is_in(block->join, block->loop) ? branch_advice : loop_advice;
+        return format("%s", cause->store ? race_advice : argument_advice);
+    return format("%s%s", block_is_in(block->join, block->loop) ? branch_advice : loop_advice,
+                  cause->certain || cause->sub_group_size ? "" : promise_advice);
+}
+
+static bool is_of_another_check(const struct finding *finding, const char *check)
+{
+    const char *own = json_string_value(json_object_get(finding->warning, "check"));
+    return own && strcmp(own, check) != 0;
 }
 
 void report_divergence(struct report *report, const struct cause *cause)
 {
+    const char *check = cause->sub_group_size ? SUB_GROUP_CHECK : BARRIER_CHECK;
     LLVMMetadataRef at =
         cause->argument ? location_of(cause->node) : location_of_condition(cause->node->block);
     struct finding *finding = finding_at(report, at, cause->argument ? "argument" : "condition");
-    if (is_silenced(report, at, BARRIER_CHECK))
+    /* A condition that keeps work-items from a barrier needs no second warning for a sub-group. */
+    if (is_silenced(report, at, check) || is_of_another_check(finding, check))
         return;
     /* Past the barriers that were listed there may be more, which nobody has silenced. */
     bool stands = cause->argument || cause->barriers.count > MAX_BARRIER_NOTES;
     LIST_EACH (const struct node *, barrier, cause->barriers) {
-        if (!is_silenced(report, location_of(barrier), BARRIER_CHECK)) {
+        if (!is_silenced(report, location_of(barrier), check)) {
             note_barrier(report, finding, barrier);
             stands = true;
         }
     }
-    bool was_certain = json_is_true(json_object_get(finding->warning, "certain"));
-    if (!stands || (finding->warning && (was_certain || !cause->certain)))
+    if (!stands || !finding_wants(finding, cause->certain))
         return;
 
-    note_origin(report, warn(report, finding, at, BARRIER_CHECK, cause->certain, tell_cause(cause)),
-                cause);
-    note_launch(report, finding->warning, at, cause);
-    finding->advice = remark(report, at, format("%s", advice_for(cause)));
+    json_t *notes = finding_warn(report, finding, at, check, cause->certain, tell_cause(cause));
+    note_origin(report, notes, cause);
+    note_launch(report, finding->warning, at, cause->launch);
+    note_replay(report, finding->warning, cause);
+    finding->advice = remark(report, at, advice_for(cause));
 }
 
-void report_spin(struct report *report, LLVMValueRef back_edge, const struct node *poll)
+void report_spin(struct report *report, const struct block *latch, const struct node *poll)
 {
-    LLVMMetadataRef at = location_of_loop(back_edge);
+    LLVMMetadataRef at = location_of_loop(latch);
     char *kind = format("loop %u %u", location_column(at), location_column(location_of(poll)));
     struct finding *finding = finding_at(report, at, kind);
     free(kind);
     if (finding->warning || is_silenced(report, at, SPIN_CHECK))
         return;
-    json_t *notes = warn(report, finding, at, SPIN_CHECK, false,
-                         format("this loop may wait for ever for another work-item"));
+    json_t *notes = finding_warn(report, finding, at, SPIN_CHECK, false,
+                                 format("this loop may wait for ever for another work-item"));
     note(report, notes, location_of(poll),
          format("its condition reads this, which only another work-item's store can change"));
     finding->advice = remark(report, at, format("%s", spin_advice));
 }
 
-static int by_line(const struct finding *a, const struct finding *b)
+static const char *tell_reason(enum endless reason)
 {
-    return (a->line > b->line) - (a->line < b->line);
+    switch (reason) {
+    case ENDLESS_NO_EXIT:
+        return "its test is always true, and nothing else leads out of it";
+    case ENDLESS_STILL:
+        return "its counter does not move";
+    case ENDLESS_CYCLE:
+        return "its counter comes back to a value that it has had";
+    case ENDLESS_TEST:
+        return "its test is true of every value that its counter takes";
+    case ENDLESS_AWAY:
+        return "its counter moves away from its bound, until it overflows";
+    case ENDLESS_NOT:
+        break;
+    }
+    return "";
 }
 
-static void add_last_notes(const struct finding *finding)
+void report_endless(struct report *report, const struct stay *stay)
 {
-    json_t *notes = json_object_get(finding->warning, "notes");
-    size_t count = 0;
-    for (void *at = json_object_iter(finding->barriers); at && count++ < MAX_BARRIER_NOTES;
-         at = json_object_iter_next(finding->barriers, at))
-        json_array_extend(notes, json_object_iter_value(at));
-    if (count > MAX_BARRIER_NOTES) {
-        json_t *more = json_copy(finding->advice);
-        json_object_set_new(more, "message", json_string("it decides more barriers than these"));
-        json_array_append_new(notes, more);
-    }
-    json_array_append_new(notes, finding->advice);
-}
-
-json_t *report_finish(struct report *report)
-{
-    json_t *warnings = must(json_array());
-    HASH_SORT(report->findings, by_line);
-    for (struct finding *finding = report->findings; finding; finding = finding->hh.next) {
-        if (finding->warning) {
-            add_last_notes(finding);
-            json_array_append_new(warnings, finding->warning);
-        } else {
-            report->silenced++;
-        }
-        json_decref(finding->barriers);
-        free(finding->key);
-    }
-    HASH_FREE(report->findings);
-    return warnings;
+    LLVMMetadataRef at = location_of_loop(stay->latch);
+    struct finding *finding = finding_at(report, at, "endless");
+    if (!finding_wants(finding, stay->certain) || is_silenced(report, at, ENDLESS_CHECK))
+        return;
+    json_t *notes =
+        finding_warn(report, finding, at, ENDLESS_CHECK, stay->certain,
+                     format("this loop %s", stay->certain ? "never ends" : "may never end"));
+    note_launch(report, finding->warning, at, stay->launch);
+    char *item = describe_item(stay->launch, &stay->witness, stay->item);
+    note(report, notes, at, format("for work-item %s, %s", item, tell_reason(stay->reason)));
+    free(item);
+    if (stay->certain)
+        json_object_set_new(
+            finding->warning, "work_items",
+            json_pack("[o]", describe_id(stay->launch, &stay->witness, stay->item)));
+    finding->advice = remark(report, at, format("%s", endless_advice));
 }

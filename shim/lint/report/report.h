@@ -3,6 +3,7 @@
 #define LINT_REPORT_H
 
 #include "analysis/cause.h"
+#include "analysis/stay.h"
 
 /* A warning names no more barriers than this. */
 enum { MAX_BARRIER_NOTES = 12 };
@@ -11,16 +12,18 @@ struct report {
     const char *source;
     LLVMValueRef function;
     struct nolint **nolint;
-    size_t barriers, loops; /* how many the checks looked at */
-    size_t silenced;        /* by NOLINT, once it is finished */
+    size_t barriers, sub_group_calls, loops; /* how many the checks looked at */
+    size_t silenced;                         /* by NOLINT, once it is finished */
     struct finding *findings;
 };
 
 void report_divergence(struct report *report, const struct cause *cause);
-/* `back_edge` is a branch to the top of the loop. */
-void report_spin(struct report *report, LLVMValueRef back_edge, const struct node *poll);
+/* `latch` is a block that jumps to the top of the loop. */
+void report_spin(struct report *report, const struct block *latch, const struct node *poll);
+void report_endless(struct report *report, const struct stay *stay);
 
-/* A new array of the findings in the order of the source, as docs/lint.md describes them. */
+/* A new array of the findings in the order of the source, as docs/lint.md describes them. One that
+ * lies in a helper has the further field that merge.h describes. */
 json_t *report_finish(struct report *report);
 
 #endif

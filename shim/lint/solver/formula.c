@@ -2,6 +2,7 @@
 
 #include "ir/counter.h"
 #include "ir/memory.h"
+#include "ir/promise.h"
 
 #include <stdlib.h>
 
@@ -147,6 +148,17 @@ void formula_assume_at(struct formula *formula, int item, const struct block *bl
 {
     const struct block *entry = formula->divergence->graph->blocks.items[0];
     formula_assume(formula, reaches(formula, block, entry, block).of[item]);
+    formula_assume_promises(formula, item, block);
+}
+
+void formula_assume_promises(struct formula *formula, int item, const struct block *block)
+{
+    LIST_EACH (const struct node *, promise, formula->divergence->promises) {
+        if (promise_holds_at(promise, block)) {
+            struct pair kept = formula_value(formula, LLVMGetOperand(promise->value, 0));
+            formula_assume(formula, term_is_true(formula->z3, kept.of[item]));
+        }
+    }
 }
 
 /* A phi where branches meet, if nothing but those branches picks its value. */
@@ -349,10 +361,11 @@ static Z3_ast address_of_object(Z3_context z3)
 
 struct pair formula_value(struct formula *formula, LLVMValueRef value)
 {
+    const struct divergence *divergence = formula->divergence;
+    value = promise_subject(divergence->graph, value);
     struct memo_key key = {.subject = value};
     if (recall(formula, key))
         return *recall(formula, key);
-    const struct divergence *divergence = formula->divergence;
     const struct node *node = graph_node(divergence->graph, value);
     struct pair pair = exact(formula, value, node);
     if (pair.of[0])

@@ -38,7 +38,9 @@ struct formula *formula_new(Z3_context z3, const struct divergence *divergence, 
 void formula_free(struct formula *formula);
 
 void formula_assume(struct formula *formula, Z3_ast truth);
-/* Assumes that one of the two has got to a block. */
+/* Assumes what the source promises to one of the two at a block. */
+void formula_assume_promises(struct formula *formula, int item, const struct block *block);
+/* Assumes that, and that the work-item has got there. */
 void formula_assume_at(struct formula *formula, int item, const struct block *block);
 
 struct pair formula_value(struct formula *formula, LLVMValueRef value);

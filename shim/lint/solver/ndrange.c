@@ -50,6 +50,20 @@ static void place_group(struct ndrange *range, int d)
     }
 }
 
+static Z3_ast linear_id(struct ndrange *range, bool global, int item);
+
+/* The last sub-group of a group may be smaller. That is left out, so a solution needs a replay. */
+static Z3_ast sub_group_answer(struct ndrange *range, enum builtin query, int item)
+{
+    if (!range->launch->sub_group_size || query == BUILTIN_NUM_SUB_GROUPS)
+        return NULL;
+    Z3_ast width = number(range, range->launch->sub_group_size);
+    if (!builtin_is_id(query))
+        return width;
+    return (query == BUILTIN_SUB_GROUP_ID ? Z3_mk_bvudiv : Z3_mk_bvurem)(
+        range->z3, linear_id(range, false, item), width);
+}
+
 struct ndrange ndrange_new(Z3_context z3, const struct launch *launch, struct list *assumptions)
 {
     struct ndrange range = {.z3 = z3, .launch = launch, .assumptions = assumptions};
@@ -66,6 +80,9 @@ struct ndrange ndrange_new(Z3_context z3, const struct launch *launch, struct li
             place_group(&range, d);
     }
     list_push(assumptions, are_two);
+    if (launch->sub_group_size)
+        list_push(assumptions, Z3_mk_eq(z3, sub_group_answer(&range, BUILTIN_SUB_GROUP_ID, 0),
+                                        sub_group_answer(&range, BUILTIN_SUB_GROUP_ID, 1)));
     return range;
 }
 
@@ -94,6 +111,8 @@ static Z3_ast local_size(const struct ndrange *range, int d)
 
 Z3_ast ndrange_answer(struct ndrange *range, enum builtin query, int dimension, int item)
 {
+    if (builtin_is_sub_group_query(query))
+        return sub_group_answer(range, query, item);
     switch (query) {
     case BUILTIN_LOCAL_LINEAR_ID:
     case BUILTIN_GLOBAL_LINEAR_ID:

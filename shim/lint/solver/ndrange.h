@@ -1,5 +1,6 @@
 /* The ids of two work-items of one group, and the sizes of their launch, as terms. What the launch
- * does not say is an unknown. Ids are then taken to fit an int. */
+ * does not say is an unknown. Ids are then taken to fit an int. If the launch has a sub-group size,
+ * the two are in one sub-group. */
 #ifndef LINT_NDRANGE_H
 #define LINT_NDRANGE_H
 

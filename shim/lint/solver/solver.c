@@ -41,7 +41,8 @@ Z3_lbool solver_answer(struct solver *solver, struct formula *formula, struct wi
     const struct launch *launch = formula->divergence->launch;
     bool has_sizes = launch->record || launch->local[0] != UNKNOWN;
     Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "rlimit"),
-                       has_sizes ? MAX_STEPS : MAX_STEPS_WITHOUT_SIZES);
+                       has_sizes || formula->divergence->promises.count ? MAX_STEPS
+                                                                        : MAX_STEPS_WITHOUT_SIZES);
     /* Z3 would take an interrupt for itself, and only give up on this question. */
     Z3_params_set_bool(z3, limits, Z3_mk_string_symbol(z3, "ctrl_c"), false);
     Z3_solver_set_params(z3, search, limits);
@@ -72,8 +73,8 @@ static Z3_lbool ask_differs(struct solver *solver, const struct divergence *dive
         argument ? formula_value(formula, argument) : formula_choice(formula, node->block);
     formula_assume(formula, term_differs(solver->z3, pair.of[0], pair.of[1]));
     /* Only a solution that is to be used need say how the two got there. */
-    for (int item = 0; item < 2 && witness; item++)
-        formula_assume_at(formula, item, node->block);
+    for (int item = 0; item < 2; item++)
+        (witness ? formula_assume_at : formula_assume_promises)(formula, item, node->block);
     return solver_answer(solver, formula, witness);
 }
 
@@ -88,4 +89,18 @@ Z3_lbool solver_can_differ(struct solver *solver, const struct divergence *diver
         return Z3_L_FALSE;
     }
     return answer;
+}
+
+void solver_accept_promises(struct solver *solver, struct divergence *divergence)
+{
+    LIST_EACH (struct node *, promise, divergence->graph->promises) {
+        struct formula *formula = solver_begin(solver, divergence, false);
+        if (!formula)
+            return;
+        list_push(&divergence->promises, promise);
+        for (int item = 0; item < 2; item++)
+            formula_assume_promises(formula, item, promise->block);
+        if (solver_answer(solver, formula, NULL) == Z3_L_FALSE)
+            divergence->promises.count--;
+    }
 }

@@ -24,4 +24,8 @@ Z3_lbool solver_answer(struct solver *solver, struct formula *formula, struct wi
 Z3_lbool solver_can_differ(struct solver *solver, const struct divergence *divergence,
                            const struct node *node, LLVMValueRef argument, struct witness *witness);
 
+/* Fills in divergence.promises. One that cannot hold under the launch is left out, since anything
+ * at all would follow from it. */
+void solver_accept_promises(struct solver *solver, struct divergence *divergence);
+
 #endif
