@@ -139,6 +139,7 @@ def test_a_helper_in_a_header_is_one_warning_for_its_sources():
 @pytest.mark.parametrize("name, line", [("endless-loop", 2), ("divergent-sub-group", 3)])
 def test_nolint_silences_only_the_check_that_it_names(name, line):
     write("k.cl", "kernel void k(global int *v) { // NOLINTBEGIN(" + name + ")\n"
-                  "if (get_local_id(0) == 1) sub_group_barrier(0);\nfor (;;) v[0]++; }\n")
+                  "if (get_local_id(0) == 1) sub_group_barrier(0);\n"
+                  "} kernel void other(global int *v) { for (;;) v[0]++; }\n")
     [place] = places(lint("k.cl", "--", "-cl-std=CL2.0"))
     assert place.startswith(f"k.cl:{line}:")

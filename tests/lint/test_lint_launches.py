@@ -137,9 +137,19 @@ def test_launches_that_were_left_out(count, status):
     assert ("in the launches that were left out" in result.out) == bool(status)
 
 
-def test_a_folder_of_version_1():
-    """saved/ is what the first release wrote for a program that builds five others."""
-    result = lint("-v", SAMPLES)
+def test_a_folder_of_format_1():
+    """The library wrote it before it recorded launches."""
+    result = lint("-v", SAMPLES / "format-1")
     assert result.status == 1 and result.out.count("checked kernel") == 5
     assert result.out.count("warning: this condition may differ") == 1
     assert result.err.count("built from a binary") == 1
+
+
+def test_a_folder_of_format_2():
+    """The library wrote it for one safe launch of `tiles`, and one of each kind of `edge`."""
+    result = lint("--format=json", SAMPLES / "format-2")
+    assert (result.status, result.err) == (1, "")
+    [finding] = json.loads(result.out)["findings"]
+    assert (finding["kernel"], finding["work_items"]) == ("edge", [[16], [23]])
+    assert finding["launch"] == {"global": [24], "local": [8],
+                                 "args": {"n": 19, "step": [0, 1, 2, 3]}}

@@ -129,7 +129,8 @@ static void settle(struct divergence *divergence)
     LIST_EACH (const struct node *, node, divergence->queue) {
         divergence->facts[node->index].queued = false;
         struct fact fact = evaluate(divergence, node);
-        if (!shape_differs(fact.shape))
+        /* A launch with a local size may break the promise, and that is left to the solver. */
+        if (!shape_differs(fact.shape) && !launch_has_local_size(divergence->launch))
             fact.shape.sizes |= divergence->promised_sizes[node->index];
         if (widen(divergence, node, fact.shape, fact.origin) && shape_differs(fact.shape))
             taint_written(divergence, node, fact.origin);
@@ -145,12 +146,8 @@ struct divergence divergence_new(const struct graph *graph, const struct launch 
         .facts = allocate(graph->nodes.count, sizeof *divergence.facts),
         .dead = find_dead_blocks(graph, launch),
         .partial = allocate(graph->blocks.count, sizeof *divergence.partial),
-        .promised_sizes = allocate(graph->nodes.count, sizeof *divergence.promised_sizes),
+        .promised_sizes = promise_find_sizes(graph).multiples,
     };
-    /* The solver cannot divide by an unknown size. With a known one it can, and then a launch that
-     * breaks the promise is still found. */
-    if (!launch_has_local_size(launch))
-        promise_find_multiples(graph, divergence.promised_sizes);
     LIST_EACH (struct node *, node, graph->nodes)
         enqueue(&divergence, node);
     settle(&divergence);

@@ -46,25 +46,43 @@ static const struct node *before_casts(const struct graph *graph, LLVMValueRef v
     return graph_node(graph, value);
 }
 
-static void take_remainder(const struct graph *graph, LLVMValueRef remainder, unsigned *sizes)
+/* The dimension if the value is a local size, or else -1. */
+static int local_size_in(const struct graph *graph, LLVMValueRef value)
+{
+    const struct node *size = before_casts(graph, value);
+    return size && size->builtin == BUILTIN_LOCAL_SIZE ? builtin_dimension(size->value) : -1;
+}
+
+static void take_equation(const struct graph *graph, LLVMValueRef equation,
+                          struct promised *promised)
+{
+    for (int side = 0; side < 2; side++) {
+        int dimension = local_size_in(graph, LLVMGetOperand(equation, side));
+        LLVMValueRef size = LLVMIsAConstantInt(LLVMGetOperand(equation, !side));
+        if (dimension >= 0 && size)
+            promised->local[dimension] = LLVMConstIntGetZExtValue(size);
+    }
+}
+
+static void take_remainder(const struct graph *graph, LLVMValueRef remainder,
+                           struct promised *promised)
 {
     const struct node *whole = before_casts(graph, LLVMGetOperand(remainder, 0));
-    const struct node *size = before_casts(graph, LLVMGetOperand(remainder, 1));
-    int dimension =
-        size && size->builtin == BUILTIN_LOCAL_SIZE ? builtin_dimension(size->value) : -1;
+    int dimension = local_size_in(graph, LLVMGetOperand(remainder, 1));
     if (!whole || dimension < 0)
         return;
     LLVMValueRef subject = promise_subject(graph, whole->value);
     LIST_EACH (const struct node *, node, graph->nodes)
         if (promise_subject(graph, node->value) == subject)
-            sizes[node->index] |= 1U << dimension;
+            promised->multiples[node->index] |= 1U << dimension;
 }
 
 static void take_condition(const struct graph *graph, LLVMValueRef condition, bool truth,
-                           unsigned *sizes);
+                           struct promised *promised);
 
 /* Clang writes `a && b` as a phi that is false unless a branch on `a` leads to `b`. */
-static void take_conjunction(const struct graph *graph, const struct node *phi, unsigned *sizes)
+static void take_conjunction(const struct graph *graph, const struct node *phi,
+                             struct promised *promised)
 {
     const struct block *last = NULL;
     LIST_EACH (const struct block *, from, phi->block->predecessors) {
@@ -75,34 +93,40 @@ static void take_conjunction(const struct graph *graph, const struct node *phi, 
         last = from;
     }
     if (last)
-        take_condition(graph, phi_input(phi, last), true, sizes);
+        take_condition(graph, phi_input(phi, last), true, promised);
     for (; last && last != phi->block->dominator; last = last->dominator) {
         const struct block *before = last->dominator;
         LLVMValueRef branch = block_branch(before)->value;
         if (last->predecessors.count == 1 && LLVMIsABranchInst(branch) && block_condition(before))
             take_condition(graph, block_condition(before),
-                           LLVMGetSuccessor(branch, 0) == last->label, sizes);
+                           LLVMGetSuccessor(branch, 0) == last->label, promised);
     }
 }
 
 static void take_condition(const struct graph *graph, LLVMValueRef condition, bool truth,
-                           unsigned *sizes)
+                           struct promised *promised)
 {
     LLVMValueRef value = tested_value(condition, &truth);
     if (truth && LLVMIsAPHINode(value))
-        take_conjunction(graph, graph_node(graph, value), sizes);
+        take_conjunction(graph, graph_node(graph, value), promised);
     else if (!truth && (opcode_of(value) == LLVMURem || opcode_of(value) == LLVMSRem))
-        take_remainder(graph, value, sizes);
+        take_remainder(graph, value, promised);
+    else if (LLVMIsAICmpInst(value) &&
+             LLVMGetICmpPredicate(value) == (truth ? LLVMIntEQ : LLVMIntNE))
+        take_equation(graph, value, promised);
 }
 
-void promise_find_multiples(const struct graph *graph, unsigned *sizes)
+struct promised promise_find_sizes(const struct graph *graph)
 {
+    struct promised promised = {.multiples = allocate(graph->nodes.count, sizeof(unsigned))};
     LIST_EACH (const struct node *, promise, graph->promises) {
         bool holds = true;
         LIST_EACH (const struct node *, node, graph->nodes)
-            if (holds && builtin_is_collective(node->builtin))
+            if (holds &&
+                (builtin_is_collective(node->builtin) || node->builtin == BUILTIN_SUB_GROUP))
                 holds = promise_holds_at(promise, node->block);
         if (holds)
-            take_condition(graph, LLVMGetOperand(promise->value, 0), true, sizes);
+            take_condition(graph, LLVMGetOperand(promise->value, 0), true, &promised);
     }
+    return promised;
 }

@@ -4,6 +4,8 @@
 
 #include "ir/graph.h"
 
+#include <stdint.h>
+
 /* Whether every work-item that gets to `block` makes the promise, on the same trip of any loop. */
 bool promise_holds_at(const struct node *promise, const struct block *block);
 
@@ -12,8 +14,14 @@ bool promise_holds_at(const struct node *promise, const struct block *block);
  * itself. */
 LLVMValueRef promise_subject(const struct graph *graph, LLVMValueRef value);
 
-/* Sets the bit of a dimension in `sizes`, by node, for each value that is promised to be a multiple
- * of the local size there, wherever the function has a barrier. */
-void promise_find_multiples(const struct graph *graph, unsigned *sizes);
+/* What is promised about the local size, wherever the function has a barrier. The solver would be
+ * slow to work this out, since it means dividing by an unknown. */
+struct promised {
+    uint64_t local[DIMENSIONS]; /* 0 if it is not promised */
+    /* By node, a bit for each dimension whose local size divides it. The caller frees this. */
+    unsigned *multiples;
+};
+
+struct promised promise_find_sizes(const struct graph *graph);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "ir/kernel.h"
 #include "ir/memory.h"
+#include "ir/promise.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,8 @@ static uint64_t size_in(const json_t *sizes, unsigned dimension, uint64_t beyond
     return json_is_array(sizes) && !size ? beyond : UNKNOWN;
 }
 
-static void read_sizes(struct launch *launch, LLVMValueRef function)
+static void read_sizes(struct launch *launch, LLVMValueRef function,
+                       const struct promised *promised)
 {
     const json_t *global = json_object_get(launch->record, "global");
     const json_t *local = json_object_get(launch->record, "local");
@@ -30,6 +32,9 @@ static void read_sizes(struct launch *launch, LLVMValueRef function)
             launch->local[d] = kernel_required_size(function, d);
         else if (launch->global[d] == 1)
             launch->local[d] = 1;
+        else if (launch->local[d] == UNKNOWN && promised->local[d] &&
+                 promised->local[d] <= MAX_LOCAL_SIZE)
+            launch->local[d] = promised->local[d];
     }
 }
 
@@ -72,11 +77,11 @@ static LLVMValueRef constant_of(LLVMTypeRef type, const json_t *value)
 }
 
 static struct launch *launch_new(const json_t *record, LLVMValueRef function,
-                                 const struct set *slice)
+                                 const struct set *slice, const struct promised *promised)
 {
     struct launch *launch = allocate(1, sizeof *launch);
     launch->record = record;
-    read_sizes(launch, function);
+    read_sizes(launch, function, promised);
 
     const json_t *arguments = json_object_get(record, "args");
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
@@ -114,10 +119,13 @@ static void add_if_new(struct list *launches, struct launch *launch)
 void launches_collect(const json_t *records, const struct graph *graph, const struct set *slice,
                       struct list *launches)
 {
+    struct promised promised = promise_find_sizes(graph);
     for (size_t i = 0; i < json_array_size(records); i++)
-        add_if_new(launches, launch_new(json_array_get(records, i), graph->function, slice));
+        add_if_new(launches,
+                   launch_new(json_array_get(records, i), graph->function, slice, &promised));
     if (!launches->count)
-        list_push(launches, launch_new(NULL, graph->function, slice));
+        list_push(launches, launch_new(NULL, graph->function, slice, &promised));
+    free(promised.multiples);
 }
 
 void launches_free(struct list *launches)

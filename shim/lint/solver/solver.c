@@ -41,8 +41,7 @@ Z3_lbool solver_answer(struct solver *solver, struct formula *formula, struct wi
     const struct launch *launch = formula->divergence->launch;
     bool has_sizes = launch->record || launch->local[0] != UNKNOWN;
     Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "rlimit"),
-                       has_sizes || formula->divergence->promises.count ? MAX_STEPS
-                                                                        : MAX_STEPS_WITHOUT_SIZES);
+                       has_sizes ? MAX_STEPS : MAX_STEPS_WITHOUT_SIZES);
     /* Z3 would take an interrupt for itself, and only give up on this question. */
     Z3_params_set_bool(z3, limits, Z3_mk_string_symbol(z3, "ctrl_c"), false);
     Z3_solver_set_params(z3, search, limits);
