@@ -1,12 +1,11 @@
 """The check endless-loop."""
-import pytest
-from linting import check, stated
+from linting import check_each
 
 STILL, CYCLE, TRUE, AWAY = "does not move", "comes back", "test is", "moves away"
 
 
 # Each loop ends under the last launch, if there is one.
-@pytest.mark.parametrize("loop, launch, reason, certain, harmless", [
+ENDLESS = [
     ("for (int i = LID; i < n; i += get_group_id(0))", "256/64 n=9", STILL, True, "256/64 n=0"),
     ("for (int i = 0; i < 99; i += n / get_local_size(0))", "/64 n=63", STILL, True, "/64 n=64"),
     ("for (int i = 0; i < 99; i += n - GID)", "16/8 n=15", STILL, True, "16/8 n=16"),
@@ -28,16 +27,25 @@ STILL, CYCLE, TRUE, AWAY = "does not move", "comes back", "test is", "moves away
     ("for (int i = v[0]; i < v[1]; i += n)", "/8 n=0", STILL, False, "/8 n=1"),
     ("if (v[0]) for (int i = 0; i < 9; i += n)", "/8 n=0", STILL, False, "/8"),
     ("for (int i = LID; i < n; i += get_group_id(0))", "/", STILL, False, None),
-])
-def test_a_loop_that_does_not_end(loop, launch, reason, certain, harmless):
-    body = f"local int t[64];\n{loop} t[LID]++;"
-    [finding] = check(body, *stated(launch))
-    assert (finding["check"], finding["line"], finding["certain"]) == ("endless-loop", 2, certain)
-    assert reason in finding["notes"][-2]["message"]
-    assert not harmless or check(body, *stated(harmless)) == []
+]
 
 
-@pytest.mark.parametrize("body", [
+def test_loops_that_do_not_end():
+    found = check_each((f"local int t[64];\n{loop} t[LID]++;", launch)
+                       for loop, launch, *_ in ENDLESS)
+    for (loop, _, reason, certain, _), own in zip(ENDLESS, found):
+        assert [(f["check"], f["line"], f["certain"]) for f in own] == [
+            ("endless-loop", 2, certain)], loop
+        assert reason in own[0]["notes"][-2]["message"], loop
+
+
+def test_the_same_loops_under_launches_that_end_them():
+    cases = [(f"local int t[64]; {loop} t[LID]++;", launch)
+             for loop, *_, launch in ENDLESS if launch]
+    assert [case for case, own in zip(cases, check_each(cases)) if own] == []
+
+
+CAN_END = [
     "if (v[GID]) for (int j = 2 * GID; j < n; j += GID) v[j] = 0;",
     "for (uint i = n - 1; i < n; i--) v[i] = 0;",
     "for (uint i = 0; i < 3000000000u; i++) v[0] += i;",
@@ -50,12 +58,15 @@ def test_a_loop_that_does_not_end(loop, launch, reason, certain, harmless):
     "int a[2] = {n, n}; while (a[n & 1]--) v[GID]++;",
     "while (atomic_inc(v) < n);",
     "if (n < 0) for (;;) v[0]++;",
-])
-def test_a_loop_that_can_end(body):
-    assert check(body, *stated("256/64 n=99")) == []
+]
+
+
+def test_loops_that_can_end():
+    found = check_each((body, "256/64 n=99") for body in CAN_END)
+    assert [body for body, own in zip(CAN_END, found) if own] == []
 
 
 def test_the_work_item_that_stays_is_named():
-    [finding] = check("for (int i = 0; i < 9; i += n - GID) v[i]++;", *stated("16/8 n=15"))
+    [[finding]] = check_each([("for (int i = 0; i < 9; i += n - GID) v[i]++;", "16/8 n=15")])
     assert finding["work_items"] == [[15]]
     assert finding["launch"] == {"global": [16], "local": [8], "args": {"n": 15}}

@@ -3,7 +3,7 @@ import json
 from pathlib import Path
 
 import pytest
-from linting import check, lint, stated, write
+from linting import check, check_each, lint, write
 
 SAMPLES = Path(__file__).resolve().parent / "saved"
 GUARD = "if (GID >= n) return; SYNC;"
@@ -12,7 +12,7 @@ ROUNDED = "int s = get_local_size(0); for (int i = LID; i < ({}); i += s) SYNC;"
 
 
 # The verdict is None for silence, "may", or the two work-items that part ways.
-@pytest.mark.parametrize("body, launch, verdict", [
+VERDICTS = [
     (GUARD, "16/8 n=16", None),
     (GUARD, "24/8 n=16", None),
     (GUARD, "20/10 n=25", None),
@@ -26,10 +26,9 @@ ROUNDED = "int s = get_local_size(0); for (int i = LID; i < ({}); i += s) SYNC;"
     (GUARD, "/8 n=20", "may"),
     (GUARD, "1000/ n=1000", None),
     (GUARD, "1000/ n=999", "may"),
-    (GUARD, "/1", None),
     ("if (get_global_id(1) >= n) return; SYNC;", "/8", None),
     ("if (get_global_id(1) >= n) return; SYNC;", "8x4/8x2 n=3", [[0, 2], [7, 3]]),
-    ("if (get_local_id(2)) SYNC;", "64,64/", None),
+    ("if (get_local_id(2)) SYNC;", "64x64/", None),
     ("if (mad24((int)get_group_id(0), 8, LID) >= min(n, 64)) return; SYNC;", "24/8 n=24", None),
     ("if (GID * 4 + 3 >= n) return; SYNC;", "24/12 n=96", None),
     ("if (GID * 4 + 3 >= n) return; SYNC;", "24/12 n=95", [[12], [23]]),
@@ -62,14 +61,24 @@ ROUNDED = "int s = get_local_size(0); for (int i = LID; i < ({}); i += s) SYNC;"
     (ROUNDED.format("v[0] + s - v[0] % s"), "/64", None),
     (ROUNDED.format("v[0] % s ? v[0] + s - v[0] % s : v[0]"), "/64", None),
     ("for (global int *p = v + LID; p < v + n; p += 8) SYNC;", "/8 n=64", None),
-])
-def test_verdict(body, launch, verdict):
-    found = check(body, *stated(launch))
-    assert [f.get("work_items", "may") for f in found] == ([verdict] if verdict else [])
+]
+
+
+def test_verdicts():
+    found = check_each(case[:2] for case in VERDICTS)
+    for (body, launch, verdict), own in zip(VERDICTS, found):
+        expected = [verdict] if verdict else []
+        assert [f.get("work_items", "may") for f in own] == expected, (body, launch)
+
+
+def test_a_stated_offset():
+    [finding] = check(GUARD, "--global-size=16", "--local-size=8", "--global-offset=4",
+                      "--arg=n=16")
+    assert finding["work_items"] == [[12], [19]]
 
 
 def test_two_work_items_that_only_the_solver_can_pick():
-    [finding] = check("if (GID == 1234) return; SYNC;", *stated("4096/64"))
+    [finding] = check("if (GID == 1234) return; SYNC;", "--global-size=4096", "--local-size=64")
     assert finding["work_items"][1] == [1234]
 
 
@@ -122,7 +131,8 @@ def test_a_kernel_without_a_record_keeps_its_may():
 
 
 def test_a_stated_launch_replaces_the_records():
-    assert judge(record(20), "--local-size=1").status == 0
+    result = judge(record(20), "--local-size=1")
+    assert result.status == 0 and "groups of one work-item, which tests nothing\n" in result.err
 
 
 def test_a_mistyped_parameter_is_named():

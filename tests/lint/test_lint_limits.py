@@ -12,7 +12,7 @@ DEPTH = "the nesting is past the depth limit of 1000 levels"
     ("T(T(T(T(if (n) do { n++; } while (0); else )))) n++;", DEPTH),
     ("n = " + "(" * 1001 + "n" + ")" * 1001 + ";", DEPTH),
     ("n = T(T(T(T(n +)))) n;", "an expression is past the limit of 5000 operators"),
-    ("T(T(T(T(" + "n" * 1000 + "++;))))", "its headers and macros it is larger than the limit of 8"),
+    ("T(T(T(T(" + "n" * 1000 + "++;))))", "macros it is larger than the limit of 8"),
     (" " * (8 << 20), "it is larger than the limit of 8 MB"),
 ], ids=["if", "else-if", "else-if-do", "brackets", "operators", "expansion", "size"])
 def test_a_source_past_a_limit(body, cause):

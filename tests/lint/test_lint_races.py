@@ -1,6 +1,6 @@
 """Races on the value that decides a barrier. Each kernel races unless FIX is a barrier."""
 import pytest
-from linting import check
+from linting import check, check_each
 
 RACES = {
     "flag-cleared-for-the-next-trip": """local int again;
@@ -46,14 +46,14 @@ RACES = {
 }
 
 
-@pytest.mark.parametrize("body", RACES.values(), ids=RACES)
-@pytest.mark.parametrize("launch", [[], ["--local-size=64", "--global-size=64"]],
-                         ids=["any", "known"])
-def test_race_is_found_and_a_barrier_cures_it(body, launch):
-    [finding] = check(body, *launch, "--", "-DFIX=")
-    [store] = [note["line"] for note in finding["notes"] if "may store there" in note["message"]]
-    assert "// store" in body.splitlines()[store - 1] and not finding["certain"]
-    assert check(body, *launch, "--", "-DFIX=SYNC") == []
+@pytest.mark.parametrize("launch", ["/", "64/64"], ids=["any", "known"])
+def test_race_is_found_and_a_barrier_cures_it(launch):
+    cases = [(body, launch) for body in RACES.values()]
+    racing, cured = (check_each(cases, "--", fix) for fix in ("-DFIX=", "-DFIX=SYNC"))
+    for (name, body), before, after in zip(RACES.items(), racing, cured):
+        assert ([f["certain"] for f in before], after) == ([False], []), name
+        [store] = [n["line"] for n in before[0]["notes"] if "may store there" in n["message"]]
+        assert "// store" in body.splitlines()[store - 1], name
 
 
 def test_no_barrier_holds_back_another_group():
@@ -84,10 +84,10 @@ HARMLESS = {
 }
 
 
-@pytest.mark.parametrize("body", HARMLESS.values(), ids=HARMLESS)
-@pytest.mark.parametrize("launch", [[], ["--local-size=8"]], ids=["any", "known"])
-def test_harmless_store(body, launch):
-    assert check(body, *launch) == []
+@pytest.mark.parametrize("launch", ["/", "/8"], ids=["any", "known"])
+def test_harmless_store(launch):
+    found = check_each((body, launch) for body in HARMLESS.values())
+    assert [name for name, own in zip(HARMLESS, found) if own] == []
 
 
 # Each races only if WHEN lets the store come before the first barrier.
@@ -118,8 +118,9 @@ KEPT_APART = {
 }
 
 
-@pytest.mark.parametrize("body", KEPT_APART.values(), ids=KEPT_APART)
-def test_a_store_that_cannot_come_before_the_first_barrier(body):
-    assert check(body, "--local-size=64", "--", "-DWHEN=0") == []
-    found = check(body, "--local-size=64", "--", "-DWHEN=-1")
-    assert any("may store there" in note["message"] for note in found[0]["notes"])
+def test_a_store_that_cannot_come_before_the_first_barrier():
+    cases = [(body, "/64") for body in KEPT_APART.values()]
+    late, early = (check_each(cases, "--", when) for when in ("-DWHEN=0", "-DWHEN=-1"))
+    for name, safe, racing in zip(KEPT_APART, late, early):
+        assert not safe and racing, name
+        assert any("may store there" in note["message"] for note in racing[0]["notes"]), name

@@ -43,6 +43,8 @@ def test_what_is_unambiguous_is_read(text):
     (SAFE[:40] + "\r", "not valid JSON"),
     (SAFE[:40], "not valid JSON"),
     ("# a comment\n", "not valid JSON"),
+    ('{"kernel": "edge", "args": {"n": 16},}', "not valid JSON"),
+    ('{"kernel":"edge","args":', "not valid JSON"),
     ("[]", "a record is an object"),
     ('{"local":[8]}', 'it has no "kernel"'),
     (SAFE.replace("[8]", "[8.5]"), '"local" needs one to three whole numbers from 1 to 65536'),
@@ -56,7 +58,8 @@ def test_what_is_unambiguous_is_read(text):
 def test_a_bad_record_is_an_error_with_its_line_and_the_rest_count(bad, cause):
     result = judge(f"{SAFE}\r\n\r{bad}{FAULTY}\n")
     assert result.status == 2 and FOUND in result.out
-    assert "k.launches:3: skipping this launch: " in result.err and cause in result.err
+    said, _counts = result.err.splitlines()
+    assert "k.launches:3: skipping this launch: " in said and cause in said
 
 
 def test_utf_16_is_refused():

@@ -1,6 +1,6 @@
 """The check divergent-sub-group."""
 import pytest
-from linting import check, stated
+from linting import check, check_each
 
 HEAD = """#pragma OPENCL EXTENSION cl_khr_subgroups : enable
 #define LANE ((int)get_sub_group_local_id())
@@ -9,13 +9,17 @@ HEAD = """#pragma OPENCL EXTENSION cl_khr_subgroups : enable
 GUARD = "if (GID >= n) return; SUM;"
 
 
-def verdicts(body, launch, attribute=""):
-    found = check(body, *stated(launch), "--", "-cl-std=CL2.0", head=HEAD + attribute)
+def check_guard(more, count, attribute=""):
+    return check(GUARD + more, "--local-size=64", f"--arg=n={count}", "--", "-cl-std=CL2.0",
+                 head=HEAD + attribute)
+
+
+def verdicts(found):
     assert all(finding["check"] == "divergent-sub-group" for finding in found)
     return ["certain" if finding["certain"] else "may" for finding in found]
 
 
-@pytest.mark.parametrize("body, launch, verdict", [
+VERDICTS = [
     (GUARD, "64/64 n=41", "certain"),
     (GUARD, "1024/64 n=501", "certain"),
     (GUARD, "1024/64 n=1000", "may"),
@@ -41,17 +45,21 @@ def verdicts(body, launch, attribute=""):
     ("if (v[0]) return; for (int i = 0; i < v[1]; i++) if (LANE == 0) SUM;", "/64", "may"),
     ("if (GID >= n) return; for (int i = 0; i < v[1]; i++) SUM;", "64/64 n=41", "may"),
     ("for (int i = 0; i < v[1]; i++) { if (LANE == 0 && v[i]) return; SUM; }", "/64", None),
-])
-def test_verdict(body, launch, verdict):
-    assert verdicts(body, launch) == ([verdict] if verdict else [])
+]
+
+
+def test_verdicts():
+    found = check_each((case[:2] for case in VERDICTS), "--", "-cl-std=CL2.0", head=HEAD)
+    for (body, launch, verdict), own in zip(VERDICTS, found):
+        assert verdicts(own) == ([verdict] if verdict else []), (body, launch)
 
 
 @pytest.mark.parametrize("width, count, found", [(8, 40, []), (32, 48, ["certain"])])
 def test_a_required_width_is_the_only_one(width, count, found):
     required = f"__attribute__((intel_reqd_sub_group_size({width})))"
-    assert verdicts(GUARD, f"64/64 n={count}", required) == found
+    assert verdicts(check_guard("", count, required)) == found
 
 
 def test_a_condition_before_a_barrier_too_is_one_warning():
-    [finding] = check(GUARD + "SYNC;", *stated("64/64 n=41"), "--", "-cl-std=CL2.0", head=HEAD)
+    [finding] = check_guard("SYNC;", 41)
     assert finding["check"] == "divergent-barrier"

@@ -160,8 +160,8 @@ static bool can_meet(struct search *search, const struct node *store, bool follo
     search->interval.first = follows ? search->load : store;
     search->interval.second = follows ? store : search->load;
     Z3_lbool answer = ask_meets(search, store, follows, false);
-    if (answer == Z3_L_FALSE || (answer == Z3_L_UNDEF && is_in_buffer(search, store)))
-        return false;
+    if (answer != Z3_L_TRUE)
+        return answer == Z3_L_UNDEF && !is_in_buffer(search, store);
     return ask_meets(search, store, follows, true) != Z3_L_FALSE;
 }
 

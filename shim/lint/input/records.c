@@ -46,8 +46,17 @@ static bool add(struct records *records, json_t *record, unsigned line)
     return false;
 }
 
-/* Reads the record at `*at`, and moves past it. A full disk can leave the start of a record with
- * the next on the same line, so after bad JSON it moves to the next brace. */
+/* Where to go on after bad JSON. A full disk can leave the start of a record with the next one on
+ * the same line. A brace after a colon is more likely the bad record's own "args". */
+static const char *next_record(const char *at)
+{
+    bool after_colon = false;
+    for (at++; *at && (*at != '{' || (after_colon && !starts_with(at, "{\"kernel\""))); at++)
+        after_colon = *at == ':' || (after_colon && *at == ' ');
+    return at;
+}
+
+/* Reads the record at `*at`, and moves past it. */
 static json_t *read_record(struct records *records, const char **at, const char *end, unsigned line)
 {
     json_error_t error;
@@ -55,7 +64,7 @@ static json_t *read_record(struct records *records, const char **at, const char 
         json_loadb(*at, end - *at, JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &error);
     if (!written) {
         records_reject(records, line, format("it is not valid JSON: %s", error.text));
-        *at = strchrnul(*at + 1, '{');
+        *at = next_record(*at);
         return NULL;
     }
     *at += error.position;
