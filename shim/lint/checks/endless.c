@@ -19,6 +19,7 @@ struct search {
     struct slice slice;
     struct set goal; /* the blocks that lead into the loop and round it */
     size_t exits;
+    bool rests_on_ids; /* if not, one work-item stands for all */
     struct loop_test test;
     size_t steps; /* taken so far */
 };
@@ -103,6 +104,12 @@ static bool judge_trip(const struct search *search, const struct run *run, struc
     return has_guessed;
 }
 
+static bool can_get_to_loop(const struct search *search, const struct block *block)
+{
+    const struct block *outermost = block_loop_left(search->loop.header, search->graph->exit);
+    return set_has(&search->goal, block->index) || block_is_in(block, outermost);
+}
+
 /* Sets the reason and the certainty of `stay`. Returns whether the way to the loop was guessed. */
 static bool follow(struct search *search, struct stay *stay)
 {
@@ -114,12 +121,16 @@ static bool follow(struct search *search, struct stay *stay)
     bool done = false;
     stay->reason = ENDLESS_NOT;
     for (const struct node *node; !done && (node = run_step(&run));) {
-        if (node != block_branch(node->block) || !loop_has(loop, run.block))
+        search->steps++;
+        if (node != block_branch(node->block))
             continue;
-        /* A loop inside another may get a new step or bound when it is entered again. */
+        if (!loop_has(loop, run.block)) {
+            done = !can_get_to_loop(search, run.block);
+            continue;
+        }
         if (node->block == search->test.block && visit.trips == 1 &&
             loop_test_judge(loop, &search->test, &run.evaluator, &stay->reason))
-            done = stay->reason || !loop->header->outer;
+            done = stay->reason || search->test.is_settled;
         if (done || run.block != loop->header)
             continue;
         visit.trips = loop_has(loop, node->block) ? visit.trips + 1 : 0;
@@ -128,8 +139,6 @@ static bool follow(struct search *search, struct stay *stay)
         done = judge_trip(search, &run, &visit, &stay->reason);
     }
     stay->certain = !run.guesses && stay->launch->record && stay->reason != ENDLESS_AWAY;
-    /* Making the run's tables takes time too. */
-    search->steps += MAX_STEPS - run.steps_left + search->graph->nodes.count / 16;
     list_free(&visit.earlier);
     run_free(&run);
     return visit.guesses_before > 0;
@@ -142,7 +151,8 @@ static struct stay try_launch(struct search *search, const struct launch *launch
     bool has_size = launch_has_local_size(launch);
     struct stay best = {0}, guarded = {0};
     bool all_stay = has_size;
-    for (int corner = 0; corner < (has_size ? 4 : 1) && !best.certain; corner++) {
+    for (int corner = 0; corner < (has_size && search->rests_on_ids ? 4 : 1) && !best.certain;
+         corner++) {
         struct stay stay = {.latch = search->loop.latch, .launch = launch, .item = corner % 2};
         if (has_size)
             stay.witness = launch_corners(launch, corner / 2);
@@ -167,6 +177,9 @@ static void study_loop(struct search *search)
         }
     }
     search->test = exit && search->exits == 1 ? loop_test_find(loop, exit) : (struct loop_test){0};
+    search->rests_on_ids = false;
+    LIST_EACH (const struct node *, node, search->slice.nodes.members)
+        search->rests_on_ids |= builtin_is_id(node->builtin) || node->builtin == BUILTIN_GROUP_ID;
     set_clear(&search->goal);
     set_add_leading_to(&search->goal, loop->latch);
 }

@@ -23,6 +23,24 @@ static const struct node *only_phi(const struct loop *loop)
     return phi;
 }
 
+static bool rests_on_loop_variable(const struct graph *graph, const struct loop_test *test)
+{
+    struct set inputs = set_new(graph);
+    set_add_node(&inputs, graph_node(graph, test->bound));
+    for (unsigned i = 0; i < test->step.count; i++)
+        set_add_node(&inputs, graph_node(graph, test->step.parts[i].value));
+    bool found = false;
+    LIST_EACH (const struct node *, node, inputs.members) {
+        if (!node->block || !node->block->loop)
+            continue;
+        found |= LLVMIsAPHINode(node->value) != NULL;
+        for (int i = 0; i < LLVMGetNumOperands(node->value) && !found; i++)
+            set_add_node(&inputs, graph_node(graph, LLVMGetOperand(node->value, i)));
+    }
+    set_free(&inputs);
+    return found;
+}
+
 struct loop_test loop_test_find(const struct loop *loop, const struct block *exit)
 {
     LLVMValueRef comparison = LLVMIsAICmpInst(block_condition(exit));
@@ -35,8 +53,12 @@ struct loop_test loop_test_find(const struct loop *loop, const struct block *exi
         LLVMValueRef counted = before_widening(LLVMGetOperand(comparison, side));
         LLVMValueRef bound = LLVMGetOperand(comparison, !side);
         if ((counted == phi->value || counted == phi_input(phi, loop->latch)) &&
-            !loop_derives(loop, bound, INPUT_CARRIED))
-            return (struct loop_test){exit, graph_node(loop->graph, counted), bound, counter.step};
+            !loop_derives(loop, bound, INPUT_CARRIED)) {
+            struct loop_test test = {exit, graph_node(loop->graph, counted), bound,
+                                     .step = counter.step};
+            test.is_settled = !rests_on_loop_variable(loop->graph, &test);
+            return test;
+        }
     }
     return (struct loop_test){0};
 }

@@ -12,6 +12,7 @@ struct loop_test {
     const struct node *counted; /* the counter, or its value for the next trip */
     LLVMValueRef bound;
     struct sum step;
+    bool is_settled; /* no loop around it changes the step or the bound */
 };
 
 /* `exit` is the loop's only block with a way out. */
