@@ -4,6 +4,7 @@
 
 #include "hangs/report.h"
 
+#pragma GCC diagnostic error "-Wswitch"
 #pragma GCC diagnostic error "-Wswitch-enum"
 
 #define COLUMNS 96 /* after the indent */

@@ -3,6 +3,7 @@
 
 #include "hangs/report.h"
 
+#pragma GCC diagnostic error "-Wswitch"
 #pragma GCC diagnostic error "-Wswitch-enum"
 
 #define VERDICT_ID(name, id) [name] = id,
