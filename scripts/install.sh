@@ -38,7 +38,7 @@ install -m 644 scripts/clautoflush.1 "$man"
 install -m 644 COPYING "$doc"
 
 # The developers' pages stay behind, so a link to one becomes plain text.
-developers='contributing|design|evidence'
+developers='contributing|design'
 rm -f "$doc/README.md" "$doc"/docs/*.md
 for page in README.md $(printf '%s\n' docs/*.md | grep -Ev "/($developers)\.md"); do
     sed -E "s,\[([^]]*)\]\((docs/)?($developers)\.md[^)]*\),\1 (in the source tree),g" "$page" \

@@ -78,7 +78,7 @@ def test_only_the_users_pages_are_installed_and_their_links_work(tmp_path):
     made("install", f"PREFIX={tmp_path}")
     pages = {page.stem for page in doc.rglob("*.md")}
     assert {"README", "install", "servers"} < pages
-    assert not pages & {"contributing", "design", "evidence"}
+    assert not pages & {"contributing", "design"}
     for page in doc.rglob("*.md"):
         for link in re.findall(r"\]\(([\w/]+\.md)", page.read_text()):
             assert (page.parent / link).exists(), page
