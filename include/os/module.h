@@ -14,6 +14,7 @@ struct module {
     const void *id;   /* an address inside it, the same for every question */
     const char *path; /* empty for the program itself, under glibc */
     uintptr_t bias;   /* what was added to the addresses in its file */
+    uintptr_t end;    /* of the segment that holds the address */
 };
 
 /* Returns false, and an id of NULL, if no module holds the address. */

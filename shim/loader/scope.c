@@ -7,6 +7,7 @@
 /* What the symbols mean to one calling module. */
 struct scope {
     const void *module;
+    _Atomic uintptr_t code_end;
     _Atomic uint64_t unloads;  /* after one more, another module may have that address */
     _Atomic uint64_t layout;   /* which this tells, without the dynamic linker's lock */
     atomic_bool has_no_opencl; /* of its own, so its ways are a guess */
@@ -28,10 +29,21 @@ static bool is_opening(enum api_call call)
            call == API_clCreateContextFromType || call == API_clGetExtensionFunctionAddress;
 }
 
-static struct scope *newest_scope_of(const void *module)
+/* If another module has had some of its addresses since, the module needs a newer scope. */
+static struct scope *newest_scope_of(const struct module *module)
 {
     struct scope *scope = scopes;
-    while (scope && scope->module != module)
+    for (; scope && scope->module != module->id; scope = scope->next)
+        if ((uintptr_t)scope->module < module->end && (uintptr_t)module->id < scope->code_end)
+            return NULL;
+    return scope;
+}
+
+/* Asking for the caller's module takes tens of microseconds in a process that has hundreds. */
+static struct scope *newest_scope_around(const void *caller)
+{
+    struct scope *scope = scopes;
+    while (scope && (caller < scope->module || (uintptr_t)caller >= scope->code_end))
         scope = scope->next;
     return scope;
 }
@@ -67,14 +79,14 @@ static void share(const struct scope *scope, const union api *global)
     }
 }
 
-static struct scope *keep_scope(const void *module, struct library *library)
+static struct scope *keep_scope(const struct module *module, struct library *library)
 {
     struct scope *scope = newest_scope_of(module);
     if (scope && scope->library == library)
         return scope;
     if (!(scope = allocate_lasting(sizeof *scope)))
         return NULL;
-    *scope = (struct scope){module, .library = library, .next = scopes};
+    *scope = (struct scope){module->id, module->end, .library = library, .next = scopes};
     for (enum api_call call = 0; call < API_CALLS; call++)
         scope->ways[call] = (struct way){library->api.slot[call], library};
     while (!atomic_compare_exchange_weak(&scopes, &scope->next, scope))
@@ -110,19 +122,22 @@ static bool is_still_loaded(struct scope *scope)
     return true;
 }
 
-static const struct scope *look_up_scope(const void *module, enum api_call call)
+static const struct scope *look_up_scope(const void *caller, enum api_call call)
 {
+    struct module module;
+    module_find(caller, &module);
     union api global = {0};
     fill_from_global_scope(&global);
     union api api = global;
-    api_fill(&api, module);
+    api_fill(&api, module.id);
     bool has_no_opencl = !api.clGetPlatformIDs;
     if (!api.slot[call])
         fill_from_elsewhere(&api, call);
     struct library *library = api.slot[call] ? library_keep(&api, BY_SYMBOL) : NULL;
-    struct scope *scope = library ? keep_scope(module, library) : NULL;
+    struct scope *scope = library ? keep_scope(&module, library) : NULL;
     if (!scope)
         return NULL;
+    scope->code_end = module.end;
     scope->layout = layout_of(scope);
     scope->unloads = modules_unloaded();
     scope->has_no_opencl = has_no_opencl;
@@ -132,9 +147,14 @@ static const struct scope *look_up_scope(const void *module, enum api_call call)
     return scope;
 }
 
-static const struct scope *find_scope(const void *module, enum api_call call)
+static const struct scope *find_scope(const void *caller, enum api_call call)
 {
-    struct scope *scope = newest_scope_of(module);
+    struct scope *scope = is_opening(call) ? NULL : newest_scope_around(caller);
+    if (!scope) {
+        struct module module;
+        module_find(caller, &module);
+        scope = newest_scope_of(&module);
+    }
     if (!scope || !scope->ways[call].function)
         return is_opening(call) ? NULL : global_answers[call];
     return !is_opening(call) || is_still_loaded(scope) ? scope : NULL;
@@ -151,10 +171,9 @@ static const struct scope *true_scope(const struct scope *scope, enum api_call c
 const struct way *scope_find_way(enum api_call call, const void *caller)
 {
     KEEP_ERRNO;
-    const void *module = module_of(caller);
-    const struct scope *scope = find_scope(module, call);
+    const struct scope *scope = find_scope(caller, call);
     if (!scope)
-        scope = look_up_scope(module, call);
+        scope = look_up_scope(caller, call);
     if (scope)
         return &(last_used = true_scope(scope, call))->ways[call];
     options_load();

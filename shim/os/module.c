@@ -20,7 +20,8 @@ static int holds_address(struct dl_phdr_info *info, UNUSED size_t size, void *da
         uintptr_t start = info->dlpi_addr + segment->p_vaddr;
         first = first ? first : start;
         if (search->address - start < segment->p_memsz) {
-            *search->module = (struct module){(void *)first, info->dlpi_name, info->dlpi_addr};
+            *search->module = (struct module){(void *)first, info->dlpi_name, info->dlpi_addr,
+                                              start + segment->p_memsz};
             return true;
         }
     }
