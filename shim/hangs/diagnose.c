@@ -13,7 +13,7 @@
 #include "os/table.h"
 
 #define MAX_USER_EVENTS 32 /* in one chain */
-#define BACKLOG 1000       /* launches */
+#define BACKLOG_LAUNCHES 1000
 
 static struct {
     bool happened;
@@ -60,7 +60,7 @@ static bool blame_own_callback(struct diagnosis *found)
     return callback;
 }
 
-/* A build is left out, since it needs no other reason to be slow. */
+/* A build does not count, since it is often slow with no command or callback to blame. */
 static bool names_no_queue(const struct stall *stall)
 {
     return stall->kind == STALL_CALL && !stall->count && stall->call.call->kind != KIND_BUILD;
@@ -194,7 +194,7 @@ static void blame_device(struct diagnosis *found, const struct search *search)
         found->verdict = HANG_IN_CALL;
     else if (stall->fresh_markers)
         found->verdict = HANG_FRESH_MARKERS;
-    else if (found->launches >= BACKLOG)
+    else if (found->launches >= BACKLOG_LAUNCHES)
         found->verdict = HANG_BACKLOG;
     else if (search->count &&
              (found->other_queue = find_other_queue(stall, search, could_run_if_flushed)))
@@ -206,12 +206,12 @@ static void blame_device(struct diagnosis *found, const struct search *search)
 }
 
 /* Programs hand a callback its user event as the data, or near the start of it. That memory may be
- * gone, so it is read through the kernel. */
+ * gone, so it is read through the kernel, and word by word so that a short read keeps the first. */
 static bool is_given(void *data, cl_event handle)
 {
     cl_event words[8] = {NULL};
     struct iovec ours = {words, sizeof words}, theirs[COUNT(words)];
-    for (size_t i = 0; i < COUNT(words); i++) /* one by one, so that a short read keeps the first */
+    for (size_t i = 0; i < COUNT(words); i++)
         theirs[i] = (struct iovec){(void *)((uintptr_t)data + i * sizeof *words), sizeof *words};
     if (data && data != handle)
         process_vm_readv(getpid(), &ours, 1, theirs, COUNT(theirs), 0);
@@ -221,7 +221,8 @@ static bool is_given(void *data, cl_event handle)
     return given;
 }
 
-/* The callback that appears to be meant to set the user event. */
+/* Finds a callback that was given the user event, and so is probably meant to set it. If there is
+ * none, it notes the callbacks that may be. */
 static struct callback *find_setter(struct diagnosis *found, const struct user_event *user)
 {
     found->callback_behind = found->callback_pending = NULL;
@@ -244,7 +245,7 @@ static struct callback *find_setter(struct diagnosis *found, const struct user_e
     return NULL;
 }
 
-/* The callback that is to set the user event stands behind no gate. So why has it not done so? */
+/* The callback that is to set the user event waits for no other. This finds why it has not. */
 static void blame_setter(struct diagnosis *found, struct search *search, struct callback *setter)
 {
     if (setter->runner) {
@@ -257,7 +258,8 @@ static void blame_setter(struct diagnosis *found, struct search *search, struct 
     }
 }
 
-/* Follows the user event to the callback that is to set it, and that to its own user event. */
+/* Follows the user event to the callback that is to set it, and on to any user event that this
+ * callback waits for in turn. */
 static bool blame_gate(struct diagnosis *found, struct search *search)
 {
     const struct need *need = stall_gated_need(&found->stall);

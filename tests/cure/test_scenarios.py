@@ -39,6 +39,12 @@ def test_on_each_personality(name, like):
 
 
 @every_scenario
+def test_serial_mode_cures_them_too(name):
+    for env in {}, {"SIM_AS": "oclgrind"}:
+        assert_right(run([PROGRAM, name], env=env, mode="serial", delay_ms=1))
+
+
+@every_scenario
 @pytest.mark.parametrize("driver", REAL_DRIVERS)
 def test_on_a_real_driver(name, driver):
     assert_right(run([PROGRAM, name], driver=driver, **without_timer(name)))

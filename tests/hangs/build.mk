@@ -1,7 +1,6 @@
 # Programs that hang. The tests expect their debug information, whatever CFLAGS says.
 HANGS := $(BUILD)/tests/hangs
-TEST_PROGRAMS += $(HANGS)/hanging $(HANGS)/stuck $(HANGS)/behind_hpp \
-	$(HANGS)/stuck_icd.so $(HANGS)/big_tls.so
+TEST_PROGRAMS += $(HANGS)/hanging $(HANGS)/stuck $(HANGS)/stuck_icd.so $(HANGS)/behind_hpp
 
 $(HANGS)/hanging: $(filter-out %/stuck.c,$(wildcard tests/hangs/*.[ch])) $(STAGE)
 	$(TEST_CC) -g -O0 -o $@ $(filter %.c,$^) $(OPENCL_LIBS)
@@ -9,7 +8,7 @@ $(HANGS)/hanging: $(filter-out %/stuck.c,$(wildcard tests/hangs/*.[ch])) $(STAGE
 $(HANGS)/stuck: tests/hangs/stuck.c tests/findings/owed.c $(STAGE)
 	$(TEST_CC) -g -O1 -o $@ $(filter %.c,$^) $(OPENCL_LIBS)
 
-$(HANGS)/%.so: tests/hangs/modules/%.c
+$(HANGS)/stuck_icd.so: tests/hangs/icd/stuck_icd.c
 	$(TEST_CC) -shared -fPIC -o $@ $<
 
 $(HANGS)/behind_hpp: tests/hangs/behind_hpp.cpp

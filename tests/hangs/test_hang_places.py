@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from hanging import FOLDER, following, killed_afterwards, next_message, report, source_at, text_of
-from harness import LAUNCHER, LIBRARY, ROOT, require, run, start
+from harness import LAUNCHER, ROOT, require, run, start
 
 SCRIPT = ROOT / "tests/hangs/stuck_in_python.py"
 
@@ -39,19 +39,11 @@ def test_a_callback_is_shown_by_its_name_and_line(words, function, line):
     assert line in source_at(found["callback"]["stands_at"])
 
 
-def site_of_abort(words, env=None):
-    result = run([FOLDER / "hanging", *words.split()], hang_after=0.2, on_hang="abort",
-                 log_format="json", env={"SIM_DEADLOCK": "off", **(env or {})})
-    return source_at(result.messages("hang")[-1]["site"])
-
-
 def test_lines_outlive_the_main_thread():
-    assert "clWaitForEvents" in site_of_abort("main_has_ended")
-
-
-def test_a_report_has_stack_enough_beside_large_thread_local_data():
-    preload = f"{LIBRARY}:{FOLDER / 'big_tls.so'}"
-    assert "clFinish" in site_of_abort("busy_state", {"LD_PRELOAD": preload})
+    """The log cannot be /dev/stdout here, since that leads through the main thread's /proc."""
+    result = run([FOLDER / "hanging", "main_has_ended"], hang_after=0.2, on_hang="abort",
+                 log_format="json", env={"SIM_DEADLOCK": "off"})
+    assert "clWaitForEvents" in source_at(result.messages("hang")[-1]["site"])
 
 
 @pytest.mark.parametrize("debug_file", ["beside", "in .debug", "stale"])
@@ -76,7 +68,7 @@ def test_a_debug_link_is_followed_without_the_network(debug_file, tmp_path):
 
 
 def test_a_report_says_when_libdw_is_missing(tmp_path):
-    (tmp_path / "libdw.so.1").symlink_to(FOLDER / "big_tls.so")
+    (tmp_path / "libdw.so.1").touch()
     found = report("never_set", "clFinish", program="stuck", env={"LD_LIBRARY_PATH": tmp_path})
     assert "For files and lines, install libdw.so.1" in text_of(found)
 

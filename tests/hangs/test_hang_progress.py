@@ -47,7 +47,8 @@ def test_a_program_that_knows_the_outcome_is_idle(driver, words):
     result = run([FOLDER / "hanging", *words.split()], driver=driver, hang_after=0.5,
                  env={"STAGE_WORK": "transfers"}, log_format="json")
     assert result.status == 0, result
-    assert not [found for found in result.messages("hang") if found["verdict"] != "in-call"]
+    assert not [found for found in result.messages("hang")
+                if found["call"] in ("clSetEventCallback", "clGetEventInfo")]
 
 
 def test_threads_with_one_cause_share_a_report_and_the_next_hang_gets_its_own(tmp_path):

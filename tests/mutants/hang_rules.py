@@ -43,9 +43,9 @@ RULES = {
     "a new site is reported at once": (
         "hangs/repeats.c", "(uintptr_t)site}", "0}",
         PROGRESS + "repeats_are_put_off_at_their_own_site_only"),
-    "a report reaches a launcher that waits": (
-        "hangs/deliver.c", "options.tally && ", "false && ",
-        PLACES + "it_shows_it_once_even_if_the_program_aborts"),
+    "a report passes a test runner's capture": (
+        "hangs/deliver.c", "if (original >= 0)", "if (false)",
+        PLACES + "under_pytest_a_report_is_seen_and_says_what_gives_python_lines"),
 
     # The very launch.
     "launches beyond the ring are counted": (
@@ -85,6 +85,11 @@ RULES = {
         "sites/debug_link.c", " && checksum_of(fd) == checksum", "",
         PLACES + "a_debug_link_is_followed_without_the_network"),
 
+    # No harm.
+    "the watch allocates nothing until it reports": (
+        "hangs/watch.c", "progress_sample(now);",
+        "progress_sample(now); __builtin_free(__builtin_malloc(now));",
+        PROGRESS + "the_watch_allocates_nothing_in_a_healthy_program"),
     "a handler that was removed is not called": (
         "hangs/signal.c", "ours.sa_sigaction = handlers[index];",
         "ours.sa_sigaction = handlers[0]; claims[0].replaced = present;",
