@@ -13,6 +13,10 @@ static inline bool audit_is_strict(void)
 /* audit.c: as candidates_report(); and whatever was being stalled for those commands goes on. */
 void audit_report(struct candidate *candidates);
 
+/* Calls reach audit_call() only while there is a reason, since that takes them on a detour. */
+enum watch_reason { WATCH_FOR_CALLBACKS = 1, WATCH_FOR_GOOD = 2 };
+void audit_watch_calls(enum watch_reason reason, bool wanted);
+
 /* waits.c */
 
 /* Unlocks until the program has flushed the work, or for one grace. Returns the candidates. */
@@ -54,6 +58,9 @@ void await_delayed_relocking(void);
 void delayed_after_fork(void);
 
 /* reaction.c: whether the program was waiting for a callback that is delivered late. */
+
+/* The calling thread enqueues or waits, so it is one that might react. */
+void reaction_enrol(struct thread *self);
 
 /* At each look before the delivery. The first returns when a thread last made a call. */
 uint64_t reaction_sample_threads(uint64_t now);

@@ -44,6 +44,7 @@ void audit_report(struct candidate *candidates)
     if (!candidates)
         return;
     candidates_report(candidates);
+    audit_watch_calls(WATCH_FOR_GOOD, true); /* so that no thread exits before it is printed */
     standstill_forget();
     waits_notice_flush();
     delayed_notice_flush();
@@ -81,11 +82,26 @@ void audit_enqueuing(struct thread *self, struct queue *queue, const struct enqu
         add_inputs(self, queue, enqueue->objects.count, (const cl_event *)enqueue->objects.handles);
 }
 
+/* A tag always stands for the same name, and a handle does not. */
+static const char *name_of(cl_kernel kernel)
+{
+    static struct known {
+        uintptr_t tag;
+        const char *name;
+    } recent[251];
+    uintptr_t tag = kernels_tag_of(kernel);
+    struct known *known = &recent[tag % COUNT(recent)];
+    if (known->tag != tag || tag == (uintptr_t)kernel) {
+        struct kernel_info info;
+        kernels_describe(kernel, &info);
+        *known = (struct known){tag, name_keep(info.name)};
+    }
+    return known->name;
+}
+
 static const char *name_kernel(struct thread *self, const struct need *need, const cl_event *handle)
 {
-    struct kernel_info info;
-    kernels_describe(need->command.kernel, &info);
-    const char *name = name_keep(info.name);
+    const char *name = name_of(need->command.kernel);
     const struct event *event = handle ? event_find(self, *handle) : NULL;
     if (event && event->need.queue == need->queue && event->need.pos == need->pos)
         event_audit(event)->kernel = name;
@@ -103,6 +119,7 @@ void audit_enqueued(struct thread *self, const struct need *need, const struct e
     struct ledger *ledger = ledger_of(queue);
     if (ledger->answer.work.need.queue)
         queries_judge_answer(queue);
+    reaction_enrol(self);
     reaction_to_queue(queue);
     const char *kernel = enqueue->kernel ? name_kernel(self, need, *enqueue->event) : NULL;
     leftovers_add(&(struct work){*need, kernel});
@@ -115,6 +132,16 @@ void audit_enqueued(struct thread *self, const struct need *need, const struct e
                          queue->id);
     if (inputs)
         ledger_depend(queue, inputs, need->pos, in_order || kind == KIND_BARRIER);
+}
+
+void audit_watch_calls(enum watch_reason reason, bool wanted)
+{
+    static unsigned reasons;
+    reasons = wanted ? reasons | reason : reasons & ~reason;
+    if (reasons && audit_is_strict())
+        thread_detours |= DETOUR_FINDINGS;
+    else
+        thread_detours &= ~(unsigned)DETOUR_FINDINGS;
 }
 
 void audit_call(struct thread *self, const struct api_row *call)

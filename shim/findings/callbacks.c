@@ -60,6 +60,7 @@ void audit_callback_set(struct callback *callback, cl_event handle)
         return;
     event_audit(event)->has_callback = true;
     callback_audit(callback)->kernel = event_audit(event)->kernel;
+    reaction_enrol(thread_self);
     if (audit_is_strict())
         delayed_prepare(callback, handle);
 }

@@ -99,8 +99,10 @@ bool delayed_take(struct callback *callback, cl_int status, callback_delivery *d
     DL_APPEND(waiting, delayed);
     ledger->delayed++;
     flushed |= !owed;
-    if (!waiting_count)
+    if (!waiting_count) {
         next_look_ms = delayed->since_ms + FIRST_LOOK_MS;
+        audit_watch_calls(WATCH_FOR_CALLBACKS, true);
+    }
     if (++waiting_count == 1 || waiting_count > MAX_DELAYED || !owed)
         worker_hurry(&deliverer);
     return true;
@@ -237,7 +239,10 @@ static unsigned tick(UNUSED struct worker *worker)
     uint64_t now = now_ms();
     if (waiting)
         return next_look_ms > now ? (unsigned)(next_look_ms - now) : 1;
-    return reaction_look() ? (unsigned)grace_look_ms() : 0;
+    if (reaction_look())
+        return (unsigned)grace_look_ms();
+    audit_watch_calls(WATCH_FOR_CALLBACKS, false);
+    return 0;
 }
 
 static bool is_behind(void)

@@ -123,7 +123,6 @@ void findings_start(void)
         .callback_begins = callback_begins,
         .callback_ends = audit_callback_done,
     });
-    thread_detours |= DETOUR_FINDINGS;
     if (options.inserts)
         events_count_references();
 }

@@ -95,6 +95,7 @@ void audit_times_relocking(struct thread *self, struct event *event, const struc
     } else if (!audit_of(self)->early_times) {
         bool loops = event_audit(event)->questions && event_audit(event)->asked_at == call->site;
         struct work work = event_work(event);
+        audit_watch_calls(WATCH_FOR_GOOD, true);
         struct candidate *candidates = await_flush_relocking(&work, call);
         if (loops || thread_in_callback(self))
             audit_report(candidates);

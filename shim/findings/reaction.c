@@ -24,6 +24,13 @@ static uint64_t cpu_ns(const struct activity *activity)
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
+void reaction_enrol(struct thread *self)
+{
+    struct activity *activity = &audit_of(self)->activity;
+    if (!activity->has_clock && !thread_in_callback(self))
+        activity->has_clock = pthread_getcpuclockid(pthread_self(), &activity->clock) == 0;
+}
+
 uint64_t reaction_sample_threads(uint64_t now)
 {
     uint64_t last_call_ms = 0;
@@ -165,14 +172,12 @@ void reaction_to_call(struct thread *self, const struct api_row *call)
     bool in_callback = thread_in_callback(self);
     if (!in_callback)
         POKE(audit_of(self)->calls, PEEK(audit_of(self)->calls) + 1);
-    if (LIKELY((activity->has_clock || in_callback) && !PEEK(expecting)))
+    if (!PEEK(expecting))
         return;
     lock();
     if (in_callback ? carries_work_on(call) && delayed_is_late(callback_calling(self))
                     : activity->was_quiet)
         conclude(true);
-    if (!in_callback && !activity->has_clock)
-        activity->has_clock = pthread_getcpuclockid(pthread_self(), &activity->clock) == 0;
     unlock();
 }
 

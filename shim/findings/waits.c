@@ -47,6 +47,7 @@ void audit_overdue_waits(uint64_t *nap_ms)
 static void begin(struct thread *self, struct dependency *needs, const struct command *call,
                   bool behind_user_event)
 {
+    reaction_enrol(self);
     bool owes = needs && dependencies_owe(needs);
     struct audited_wait *wait =
         owes || (behind_user_event && !audit_is_strict()) ? allocate(sizeof *wait) : NULL;

@@ -71,10 +71,10 @@ access_stack(void *space, uintptr_t address, uintptr_t *value, int write, void *
 {
     if (!own.walking) /* a module that was loaded later uses libunwind too */
         return unw.access_mem(space, address, value, write, data);
-    if (write || address < (uintptr_t)__builtin_frame_address(0) ||
-        address > own.high - sizeof *value)
+    if (address < (uintptr_t)__builtin_frame_address(0) || address > own.high - sizeof *value)
         return -UNW_EINVAL;
-    memcpy(value, (const void *)address, sizeof *value);
+    /* It writes only to its own copy of the registers, which is on the stack too. */
+    memcpy(write ? (void *)address : value, write ? value : (void *)address, sizeof *value);
     return 0;
 }
 
