@@ -5,11 +5,12 @@ import sys
 
 import pytest
 
+from finding_rules import RULES as FINDING_RULES
 from hang_rules import RULES as HANG_REPORT_RULES
 from harness import BUILD, ROOT, run
 from rules import HANG, RULES as CURE_RULES
 
-RULES = {**CURE_RULES, **HANG_REPORT_RULES}
+RULES = {**CURE_RULES, **HANG_REPORT_RULES, **FINDING_RULES}
 CHOSEN = RULES if os.getenv("MUTATE") else {}
 
 
