@@ -7,8 +7,13 @@
 
 #define EACH_SPARE(X, ...)                                                                         \
     X(0, __VA_ARGS__)                                                                              \
-    X(1, __VA_ARGS__) X(2, __VA_ARGS__) X(3, __VA_ARGS__) X(4, __VA_ARGS__) X(5, __VA_ARGS__)      \
-        X(6, __VA_ARGS__) X(7, __VA_ARGS__)
+    X(1, __VA_ARGS__)                                                                              \
+    X(2, __VA_ARGS__)                                                                              \
+    X(3, __VA_ARGS__)                                                                              \
+    X(4, __VA_ARGS__)                                                                              \
+    X(5, __VA_ARGS__)                                                                              \
+    X(6, __VA_ARGS__)                                                                              \
+    X(7, __VA_ARGS__)
 #define SPARES 8
 
 static struct way ways[API_CALLS][SPARES];

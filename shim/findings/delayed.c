@@ -187,6 +187,7 @@ static void look_at(const struct delayed *delayed, uint64_t now)
  * stands still, or has made no call for the long grace. */
 static void look_relocking(void)
 {
+    const struct delayed *oldest = waiting, *newest = waiting->prev;
     uint64_t now = now_ms(), last_call_ms = reaction_sample_threads(now);
     next_look_ms = now + grace_look_ms();
     for (const struct delayed *each = waiting; each; each = each->next)
@@ -194,9 +195,8 @@ static void look_relocking(void)
     if (flushed)
         return;
 
-    const struct delayed *newest = waiting->prev;
     struct standstill still = standstill_since(newest->since_ms);
-    uint64_t age = now - waiting->since_ms, grace = grace_ms(), long_grace = grace_long_ms();
+    uint64_t age = now - oldest->since_ms, grace = grace_ms(), long_grace = grace_long_ms();
     bool stands = still.lasted_ms && !still.stalled && now - newest->since_ms >= grace;
     if (age >= grace_longest_ms() || (age >= long_grace && now - last_call_ms >= long_grace))
         deliver_late_relocking(long_grace, false);

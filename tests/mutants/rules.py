@@ -55,8 +55,8 @@ RULES = {
         "calls/enqueue.c", "KIND_SIGNAL || enqueue->kind == KIND_COMMAND_BUFFER ||\n",
         "KIND_OTHER ||", EXTENSION),
     "the timer flushes what is left": (
-        "flush/guess.c", "demand_queue(queue, guess->newest);", "demand_hide_from_timer(queue); return;",
-        EXACT),
+        "flush/guess.c", "demand_queue(queue, guess->newest);",
+        "demand_hide_from_timer(queue); return;", EXACT),
 
     # Guesses.
     "a quiet program gets a pause": (
