@@ -94,13 +94,16 @@ cl_int on_clSetEventCallback(struct thread *self, cl_event handle, cl_int status
     const struct driver *driver = need.queue ? need.queue->driver
                                   : is_unset ? NULL
                                              : driver_of_event(thread_library(self), handle);
-    cl_int error = driver && driver->operations.set_callback
+    bool by_rules = driver && driver->operations.set_callback;
+    cl_int error = by_rules
                        ? driver->operations.set_callback(driver, handle, status, function, data)
                        : BELOW(self, clSetEventCallback)(handle, status, function, data);
 
-    if (error == CL_SUCCESS && urgent) {
+    /* The rules may have run the callback, whose own demands were left due until now. */
+    if (error == CL_SUCCESS && (urgent || by_rules)) {
         lock();
-        demand_queue(need.queue, need.pos);
+        if (urgent)
+            demand_queue(need.queue, need.pos);
         flush_and_unlock();
     } else if (error != CL_SUCCESS && callback) {
         lock();
