@@ -1,11 +1,14 @@
-/* libunwind has two habits that could harm a program.
+/* libunwind has three habits that could harm a program.
  *
  * It tests an address by writing it to a pipe that it keeps open. If the program closes those
  * descriptors, it reads from and writes to whichever files get their numbers. So we give it a
  * function of our own to read memory with, which knows the stack's bounds and needs no pipe.
  *
  * It also remembers the shape of each frame by its address, for good. So it is never used again
- * once a module has been unloaded, since other code may then come to the same address. */
+ * once a module has been unloaded, since other code may then come to the same address.
+ *
+ * And it takes a lock in the last round of a thread's destructors, when ThreadSanitizer has
+ * forgotten the thread and crashes. So it is not used beside that. */
 #include "sites/libunwind.h"
 
 #include "os/module.h"
@@ -53,7 +56,8 @@ void libunwind_load(void)
     void *library = dlopen("libunwind.so.8", RTLD_LAZY | RTLD_NOLOAD);
     if (library) {
         dlclose(library);
-    } else if ((library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL))) {
+    } else if (!real_dlsym(RTLD_DEFAULT, "__tsan_init") &&
+               (library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL))) {
         unw.backtrace = (int (*)(const void **, int))real_dlsym(library, "unw_backtrace");
         unw.get_accessors =
             (struct accessors * (*)(void *)) real_dlsym(library, "_Ux86_64_get_accessors");
