@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <linux/futex.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -12,6 +11,9 @@
 
 #define MOST_EXEMPT 64
 #define TASKS "/proc/self/task"
+
+/* As in <linux/futex.h>, which musl-gcc cannot include. */
+enum { FUTEX_WAIT = 0, FUTEX_WAIT_BITSET = 9, FUTEX_CMD_MASK = 127, FUTEX_PRIVATE_FLAG = 128 };
 
 struct survey {
     uint64_t ms;
@@ -49,7 +51,7 @@ static bool is_blocked(long id, bool *timed)
     unsigned long arguments[4];
     for (size_t i = 0; i < COUNT(arguments); i++)
         arguments[i] = strtoul(field, &field, 16);
-    unsigned long operation = arguments[1] & (unsigned)FUTEX_CMD_MASK;
+    unsigned long operation = arguments[1] & FUTEX_CMD_MASK;
     *timed |= arguments[3] != 0;
     return (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) &&
            (arguments[1] & FUTEX_PRIVATE_FLAG ||

@@ -22,7 +22,7 @@ def test_tour_hangs_bare_unless_it_flushes():
 @pytest.mark.parametrize("like, options", [
     ("", {}),
     ("", {"delay_ms": 0}),  # so that the timer cannot hide a lost flush
-    ("", {"log": "info"}),
+    ("", {"log": "info", "delay_ms": 1}),  # its hundreds of runs cannot each pay the pause
     ("rusticl", {"delay_ms": 0}),
     ("clover", {"delay_ms": 0}),
 ], ids=str)
