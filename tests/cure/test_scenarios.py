@@ -79,8 +79,10 @@ def test_control(name, driver):
     ("flush_then_open_gate", "oclgrind", SIM_DEADLOCK, "clFlush can never end"),
     ("correct_callback", "oclgrind", SIM_DEADLOCK, "a wait outside OpenCL can never end")])
 def test_control_of_one_drivers_fault(name, like, status, sign):
-    """These hold on a system that lacks the driver, and where the real fault is a race."""
-    result = run([PROGRAM, name], env={"SIM_AS": like, "SIM_LAG_MS": 60000}, preload=False)
+    """These hold on a system that lacks the driver, and where the real fault is a race.
+    Only Rusticl's need a lag, during which the driver's sleeping thread hides a deadlock."""
+    env = {"SIM_AS": like, "SIM_LAG_MS": 60000 if like == "rusticl" else 0}
+    result = run([PROGRAM, name], env=env, preload=False)
     assert result.status == status and sign in result.out + result.err, result
     assert result.out.startswith("ready\n")
 

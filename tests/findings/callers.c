@@ -1,7 +1,6 @@
 /* Findings that come by several paths. The tests find a line by the name in its comment. */
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include "owing.h"
 #include "support/stage.h"
@@ -133,18 +132,14 @@ static void wait_on_new_page(void)
 SCENARIO(reuses_descriptors)
 {
     make_many_calls();
-    struct stat status;
-    bool had_pipe = false;
-    for (int fd = 3; fd < 32; fd++) {
-        had_pipe |= fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode);
+    for (int fd = 3; fd < 32; fd++)
         close(fd);
-    }
     for (int fd = 3; fd < 32; fd++)
         EXPECT(open(arguments[0], O_RDWR) == fd);
     branch(3, 0, wait_on_new_page);
     for (int fd = 3; fd < 32; fd++)
         EXPECT(lseek(fd, 0, SEEK_CUR) == 0);
-    printf("%s\n", had_pipe ? "had a pipe" : "had no pipe");
+    EXPECT(dlopen("libunwind.so.8", RTLD_LAZY | RTLD_NOLOAD));
     owe();
 }
 

@@ -39,7 +39,7 @@ def test_a_program_that_reuses_the_descriptors_of_libunwinds_pipe(tmp_path):
     require(platform.machine() == "x86_64" and find_library("unwind"), "libunwind for x86-64")
     (tmp_path / "file").write_text("data" * 100)
     result = run([OWING, "reuses_descriptors", tmp_path / "file"], log="info")
-    assert result.status == 0 and "had a pipe" in result.out and PLACES["launch"] in result.err
+    assert result.status == 0 and PLACES["launch"] in result.err, result
     assert (tmp_path / "file").read_text() == "data" * 100
 
 

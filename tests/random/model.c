@@ -2,7 +2,7 @@
  * of commands, and no watermarks, edges or lists. The rules are those of docs/design.md.
  *
  * Without user events, the count for each step and queue is exact. With them, the library has a
- * choice in three places, marked "may", and the model goes on from what it chose. */
+ * choice in four places, marked "may", and the model goes on from what it chose. */
 #include <string.h>
 
 #include "run.h"
@@ -15,6 +15,7 @@ static struct model {
     set inputs[MAX_STEPS];   /* by queue: the events of other queues that they wait for */
     set behind[MAX_STEPS];   /* by event: the user events that it stands behind */
     set wanted, flushed;     /* commands */
+    set called_back;         /* commands that were given a callback */
     int expected[MAX_STEPS]; /* by queue, in this step */
     int seen[MAX_STEPS];
 } m;
@@ -56,12 +57,14 @@ static void want(set events)
     }
 }
 
-/* A wait that reaches a user event: any queue of the context may be what that waits for. */
+/* A wait that reaches a user event: any queue of the context may be what that waits for. A queue of
+ * another context may be flushed too, if the driver has yet to run its callback. */
 static void want_context_if_gated(set events)
 {
     FOR_EACH (event, events)
         FOR_EACH (queue, behind(ONE(event)) ? m.queues : 0)
-            if (m.plan->steps[queue].context == m.plan->steps[event].context)
+            if (m.plan->steps[queue].context == m.plan->steps[event].context ||
+                (m.holds[queue] & m.called_back && m.seen[queue]))
                 want(m.holds[queue]);
 }
 
@@ -176,6 +179,7 @@ static void apply(int index, const struct step *step)
         want(ONE(step->object));
         break;
     case CALLBACK:
+        m.called_back |= ONE(step->object);
         want(ONE(step->object));
         break;
     case SET:
