@@ -139,6 +139,8 @@ def test_work_that_outlasts_the_delay_gets_a_note_and_excuses_nothing(words, typ
 
 @pytest.mark.parametrize("first, expected", [("flush", []), ("nothing", ["unflushed-poll"])])
 def test_a_loop_on_a_command_buffers_state(first, expected):
+    if "cl_khr_command_buffer" not in run(["clinfo", "--raw"], driver="pocl", preload=False).out:
+        pytest.skip("this build of pocl does not offer command buffers")
     assert ids(f"polls_command_buffer {first}", driver="pocl") == expected
 
 

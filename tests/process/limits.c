@@ -15,7 +15,7 @@ SCENARIO(address_space_limit)
     CL(clSetEventCallback(step(a, NULL), CL_COMPLETE, count_call, &calls));
     step(a, NULL);
     usleep(100000);
-    void *volatile memory = malloc((size_t)(sim ? 280 : 350) << 20); /* less the driver's arena */
+    void *volatile memory = malloc((size_t)280 << 20); /* less the driver's arena */
     EXPECT(memory);
     free(memory);
     fetch_now(a, NULL);

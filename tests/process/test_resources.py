@@ -4,7 +4,7 @@ import os
 import pytest
 
 from expected import assert_right, printed
-from harness import BUILD, SIM_DEADLOCK, run
+from harness import BUILD, SIM_DEADLOCK, driver_version, run
 
 FOLDER = BUILD / "tests/process"
 AWKWARD = FOLDER / "awkward"
@@ -19,10 +19,10 @@ def assert_right_bare_and_preloaded(*words, **settings):
         assert_right(run([AWKWARD, *words], preload=preload, **settings))
 
 
-@pytest.mark.parametrize("settings", [{"driver": "pocl"}, {"env": INTEL_CPU}],
-                         ids=["pocl", "intel"])
-def test_the_address_space_is_the_programs(settings):
-    assert_right_bare_and_preloaded("address_space_limit", **settings)
+@pytest.mark.parametrize("name", ["Portable Computing Language", "Intel(R) OpenCL"])
+def test_the_address_space_is_the_programs(name):
+    """The device is simulated, since a real one's threads take arenas whenever they like."""
+    assert_right_bare_and_preloaded("address_space_limit", env={**INTEL_CPU, "SIM_NAME": name})
 
 
 @pytest.mark.parametrize("kind", ["pipe", "socket"])
@@ -84,4 +84,6 @@ def test_memory_stays_flat(name, device):
 
 
 def test_memory_stays_flat_for_dropped_callbacks_on_pocl():
+    if (driver_version("pocl") or ()) >= (7,):
+        pytest.skip("pocl 7 asserts that no callback is dropped, without the library too")
     assert_flat("dropped_callbacks", driver="pocl")
