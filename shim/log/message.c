@@ -198,12 +198,23 @@ bool message_begin(struct message *message, const char *type)
     return true;
 }
 
+/* The field is the same in either format, so it has neither the prefix nor the line's end. */
+static void put_text_as_field(struct message *message)
+{
+    char *end = message->text.data + message->text.size - (options.log_format == FORMAT_TEXT);
+    char last = *end;
+    *end = '\0';
+    message_string(message, "message", message->text.data + message->prefix);
+    *end = last;
+}
+
 bool message_end(struct message *message)
 {
     if (options.log_format == FORMAT_TEXT)
         fputc('\n', message->text.file);
     bool whole = buffer_close(&message->text);
-    message_string(message, "message", whole ? message->text.data : NULL);
+    if (whole)
+        put_text_as_field(message);
     fputs("}\n", message->json.file);
     return buffer_close(&message->json) && whole;
 }

@@ -72,6 +72,7 @@ def test_serial_mode_names_the_launch_and_the_folder_keeps_it(driver, words, tmp
     [file] = tmp_path.glob("*.running")
     running = json.loads(file.read_text())
     assert (running["kernel"], running["global"]) == ("never_ends", [size, 2])
+    assert running["message"] == 'kernel "never_ends" was launched, and was not seen to complete'
     assert running["source"] == found["kernels"][0]["source"]
     assert running["site"]["offset"] == found["site"]["offset"]
 
