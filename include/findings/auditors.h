@@ -29,8 +29,8 @@ void waits_after_fork(void);
 /* The program goes on as if the answer that it was given on this queue were true. */
 void queries_judge_answer(struct queue *queue);
 
-/* The thread has gone on from a query for profiling times, and has flushed what it was going to. */
-void queries_judge_times(struct thread *self);
+/* Empties a thread's `early_times` or `long_loop`. What is still unflushed becomes a finding. */
+void queries_judge(struct candidate **kept);
 
 /* callbacks.c: outside check mode, the callbacks that fired on unflushed commands. */
 
@@ -62,14 +62,21 @@ void delayed_after_fork(void);
 /* The calling thread enqueues or waits, so it is one that might react. */
 void reaction_enrol(struct thread *self);
 
-/* At each look before the delivery. The first returns when a thread last made a call. */
-uint64_t reaction_sample_threads(uint64_t now);
+/* When any of those threads last made a call, and last ran. */
+struct last_activity {
+    uint64_t call_ms, run_ms;
+};
+
+/* At each look before the delivery. */
+struct last_activity reaction_sample_threads(uint64_t now);
 void reaction_sample_queue(struct queue *queue, uint64_t now);
 
+/* Which threads are blocked. If any are, the program will react at once or not at all. */
+enum blocked { BLOCKED_NONE, BLOCKED_USERS /* those that enqueue or wait */, BLOCKED_ALL };
+
 /* Just before the delivery, after a delay of `waited_ms`. These become findings if the program
- * reacts, and otherwise notes. `blocked` says that all its threads are blocked, so it will react at
- * once or not at all. */
-void reaction_expect(struct candidate *candidates, uint64_t waited_ms, bool blocked);
+ * reacts, and otherwise notes. */
+void reaction_expect(struct candidate *candidates, uint64_t waited_ms, enum blocked blocked);
 void reaction_delivered(void);
 
 /* Returns whether it is too early to tell. */

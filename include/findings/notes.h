@@ -29,6 +29,7 @@ struct thread_audit {
 
     /* The rest is for check mode. */
     struct candidate *early_times; /* a query for times: a finding, unless a wait comes next */
+    struct candidate *long_loop;   /* it has outlasted the grace: a finding, if it gives up */
     uint64_t stalled_until_ms;     /* we are keeping it waiting, or polling */
 
     /* findings/reaction.c */

@@ -12,6 +12,10 @@ struct standstill {
     uint64_t lasted_ms;
     bool timed;   /* some of those waits have a timeout */
     bool stalled; /* leaving out threads that we are stalling */
+
+    /* Whatever other threads do, all that enqueue or wait are in such waits, some with a timeout.
+     */
+    bool may_give_up;
 };
 
 /* The latest survey, if that was made after `since_ms`. It defers a new one if that is stale. */

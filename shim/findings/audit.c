@@ -149,10 +149,13 @@ void audit_call(struct thread *self, const struct api_row *call)
     enum call_kind kind = call ? call->kind : KIND_OTHER;
     if (kind == KIND_QUERY || self == &thread_nobody)
         return;
-    if (audit_of(self)->early_times && kind != KIND_EVENT_WAIT && kind != KIND_FINISH &&
-        call != &api_rows[API_clFlush]) {
+    struct thread_audit *audit = audit_of(self);
+    bool flushes = kind == KIND_EVENT_WAIT || kind == KIND_FINISH || call == &api_rows[API_clFlush];
+    if (audit->long_loop || (audit->early_times && !flushes)) {
         lock();
-        queries_judge_times(self);
+        queries_judge(&audit->long_loop);
+        if (!flushes)
+            queries_judge(&audit->early_times);
         unlock();
     }
     reaction_to_call(self, call);
@@ -185,7 +188,7 @@ void audit_after_fork(void)
         ledger_flush(queue, queue->count.enqueued);
         ledger_of(queue)->delayed = 0;
     }
-    audit_of(thread_self)->early_times = NULL;
+    audit_of(thread_self)->early_times = audit_of(thread_self)->long_loop = NULL;
     callbacks_forget_fired();
     candidates_after_fork();
     waits_after_fork();

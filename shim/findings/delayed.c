@@ -158,7 +158,7 @@ static void deliver_freed_relocking(void)
 }
 
 /* Delivers those that have been delayed for this long. */
-static void deliver_late_relocking(uint64_t waited_ms, bool blocked)
+static void deliver_late_relocking(uint64_t waited_ms, enum blocked blocked)
 {
     uint64_t before = now_ms() - waited_ms;
     struct candidate *candidates = NULL, **end = &candidates;
@@ -184,11 +184,13 @@ static void look_at(const struct delayed *delayed, uint64_t now)
 }
 
 /* A delay costs nothing while the program has other things to do, so it lasts until the program
- * stands still, or has made no call for the long grace. */
+ * stands still, or has made no call for the long grace. A wait with a timeout cannot be kept that
+ * long. */
 static void look_relocking(void)
 {
     const struct delayed *oldest = waiting, *newest = waiting->prev;
-    uint64_t now = now_ms(), last_call_ms = reaction_sample_threads(now);
+    uint64_t now = now_ms();
+    struct last_activity last = reaction_sample_threads(now);
     next_look_ms = now + grace_look_ms();
     for (const struct delayed *each = waiting; each; each = each->next)
         look_at(each, now);
@@ -198,12 +200,14 @@ static void look_relocking(void)
     struct standstill still = standstill_since(newest->since_ms);
     uint64_t age = now - oldest->since_ms, grace = grace_ms(), long_grace = grace_long_ms();
     bool stands = still.lasted_ms && !still.stalled && now - newest->since_ms >= grace;
-    if (age >= grace_longest_ms() || (age >= long_grace && now - last_call_ms >= long_grace))
-        deliver_late_relocking(long_grace, false);
+    if (age >= grace_longest_ms() || (age >= long_grace && now - last.call_ms >= long_grace))
+        deliver_late_relocking(long_grace, BLOCKED_NONE);
     else if (stands && !still.timed) /* if that does not get it going, the one before it is next */
         audit_report(candidates_of(newest->callback));
     else if (stands && still.lasted_ms >= grace * 9 / 8)
-        deliver_late_relocking(grace, true);
+        deliver_late_relocking(grace, BLOCKED_ALL);
+    else if (!stands && still.may_give_up && now - last.run_ms >= grace * 5 / 4)
+        deliver_late_relocking(grace, BLOCKED_USERS);
 }
 
 static void release_spent_relocking(void)

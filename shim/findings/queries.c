@@ -31,6 +31,14 @@ static bool count_fresh_marker(const struct event *event)
     return true;
 }
 
+/* From now on only another thread's flush can excuse the loop, so its thread's next call counts. */
+static void keep_long_loop(struct candidate *candidates)
+{
+    candidates_drop(audit_of(thread_self)->long_loop);
+    audit_of(thread_self)->long_loop = candidates;
+    audit_watch_calls(WATCH_FOR_GOOD, true);
+}
+
 /* A strict driver says CL_QUEUED for ever. A program that keeps asking would hang there. */
 static bool withholds(struct event *event, const struct command *call)
 {
@@ -47,7 +55,10 @@ static bool withholds(struct event *event, const struct command *call)
     uint64_t since = fresh ? ledger->fresh_since_ms : now - ((uint32_t)now - audit->asked_ms);
     struct candidate *candidates = candidates_of(event_work(event), call, fresh);
     bool is_over = loops ? !grace_left_ms(candidates, since) : grace_is_needless(candidates, 0);
-    (is_over ? audit_report : candidates_drop)(candidates);
+    if (!is_over && loops && now - since >= grace_ms())
+        keep_long_loop(candidates);
+    else
+        (is_over ? audit_report : candidates_drop)(candidates);
     audit_of(thread_self)->stalled_until_ms = loops && !is_over ? now + grace_ms() / 2 + 1 : 0;
     return !is_over;
 }
@@ -114,10 +125,10 @@ void queries_judge_answer(struct queue *queue)
         audit_report(candidates_of(answer.work, &answer.query, false));
 }
 
-void queries_judge_times(struct thread *self)
+void queries_judge(struct candidate **kept)
 {
-    for (struct candidate *candidate; (candidate = audit_of(self)->early_times);) {
-        audit_of(self)->early_times = candidate->next;
+    for (struct candidate *candidate; (candidate = *kept);) {
+        *kept = candidate->next;
         candidate->next = NULL;
         (ledger_is_flushed(&candidate->need) ? candidates_drop : audit_report)(candidate);
     }

@@ -15,7 +15,7 @@ static uint64_t delivered_ms, next_look_ms;
 
 /* The time to react is counted in looks, so that it stretches on a machine that is busy. */
 static uint64_t looks_left;
-static bool was_blocked;
+static enum blocked was_blocked;
 
 static uint64_t cpu_ns(const struct activity *activity)
 {
@@ -31,19 +31,21 @@ void reaction_enrol(struct thread *self)
         activity->has_clock = pthread_getcpuclockid(pthread_self(), &activity->clock) == 0;
 }
 
-uint64_t reaction_sample_threads(uint64_t now)
+struct last_activity reaction_sample_threads(uint64_t now)
 {
-    uint64_t last_call_ms = 0;
+    struct last_activity last = {0};
     for (const struct thread *thread = threads; thread; thread = thread->next) {
         struct activity *activity = &audit_of(thread)->activity;
         if (!activity->has_clock)
             continue;
         sample(&activity->calls, PEEK(audit_of(thread)->calls), now);
         sample(&activity->cpu_ns, cpu_ns(activity), now);
-        if (activity->calls.changed_ms > last_call_ms)
-            last_call_ms = activity->calls.changed_ms;
+        if (activity->calls.changed_ms > last.call_ms)
+            last.call_ms = activity->calls.changed_ms;
+        if (activity->cpu_ns.changed_ms > last.run_ms)
+            last.run_ms = activity->cpu_ns.changed_ms;
     }
-    return last_call_ms;
+    return last;
 }
 
 void reaction_sample_queue(struct queue *queue, uint64_t now)
@@ -102,7 +104,7 @@ static void keep_latest(struct candidate *candidate)
     expecting = true;
 }
 
-void reaction_expect(struct candidate *more, uint64_t waited_ms, bool blocked)
+void reaction_expect(struct candidate *more, uint64_t waited_ms, enum blocked blocked)
 {
     uint64_t now = now_ms(), long_ago = now - waited_ms * 7 / 8;
     for (const struct thread *thread = threads; thread && !candidates; thread = thread->next) {
@@ -129,6 +131,14 @@ void reaction_delivered(void)
     delivered_ms = next_look_ms = now_ms();
 }
 
+static bool is_still_blocked(void)
+{
+    if (was_blocked == BLOCKED_NONE)
+        return false;
+    struct standstill still = standstill_since(delivered_ms);
+    return was_blocked == BLOCKED_ALL ? still.lasted_ms > 0 : still.may_give_up;
+}
+
 bool reaction_look(void)
 {
     for (const struct thread *thread = threads; thread && candidates; thread = thread->next) {
@@ -140,7 +150,7 @@ bool reaction_look(void)
         next_look_ms = now_ms() + grace_look_ms();
         looks_left--;
     }
-    if (candidates && (!looks_left || (was_blocked && standstill_since(delivered_ms).lasted_ms)))
+    if (candidates && (!looks_left || is_still_blocked()))
         conclude(false);
     return candidates;
 }

@@ -9,7 +9,7 @@
 #include "findings/grace.h"
 #include "model/gate.h"
 
-#define MOST_EXEMPT 64
+#define MOST_LISTED 64
 #define TASKS "/proc/self/task"
 
 /* As in <linux/futex.h>, which musl-gcc cannot include. */
@@ -18,10 +18,11 @@ enum { FUTEX_WAIT = 0, FUTEX_WAIT_BITSET = 9, FUTEX_CMD_MASK = 127, FUTEX_PRIVAT
 struct survey {
     uint64_t ms;
     uint64_t hash; /* of each thread and the times that it has slept; 0 if one is not blocked */
-    bool timed, stalled;
-    unsigned exempt_count;
-    pid_t exempt[MOST_EXEMPT];
-    pid_t calling_back; /* a thread of ours that is running one of the program's callbacks */
+    bool timed, stalled, user_is_in_call, may_give_up;
+    unsigned exempt_count, user_count;
+    pid_t exempt[MOST_LISTED];
+    pid_t users[MOST_LISTED]; /* the threads that enqueue or wait */
+    pid_t calling_back;       /* a thread of ours that is running one of the program's callbacks */
 };
 
 static struct survey latest;
@@ -89,6 +90,16 @@ static void read_threads(struct survey *survey)
         survey->hash = 0;
 }
 
+/* A timeout inside an OpenCL call is the driver's, which does not give up. */
+static bool users_may_give_up(const struct survey *survey)
+{
+    bool timed = false;
+    for (unsigned i = 0; i < survey->user_count; i++)
+        if (!is_blocked(survey->users[i], &timed))
+            return false;
+    return timed && !survey->user_is_in_call;
+}
+
 /* Such a thread cannot go on by itself, even if its driver wakes it to look, as pocl does. */
 static bool waits_for_user_event(const struct thread *thread)
 {
@@ -99,7 +110,7 @@ static bool waits_for_user_event(const struct thread *thread)
     return false;
 }
 
-static void list_exceptions(struct survey *survey)
+static void list_threads(struct survey *survey)
 {
     for (const struct thread *thread = threads; thread; thread = thread->next) {
         const struct callback *callback = PEEK(thread->callback);
@@ -108,8 +119,12 @@ static void list_exceptions(struct survey *survey)
         bool stalled = audit_of(thread)->stalled_until_ms > survey->ms;
         survey->stalled |= stalled;
         if ((stalled || (!callback && waits_for_user_event(thread))) &&
-            survey->exempt_count < MOST_EXEMPT)
+            survey->exempt_count < MOST_LISTED)
             survey->exempt[survey->exempt_count++] = thread->id;
+        if (audit_of(thread)->activity.has_clock && survey->user_count < MOST_LISTED) {
+            survey->users[survey->user_count++] = thread->id;
+            survey->user_is_in_call |= PEEK(thread->call) != NULL;
+        }
     }
 }
 
@@ -118,9 +133,10 @@ static void make_survey(UNUSED struct job *job)
 {
     struct survey survey = {.ms = now_ms()};
     lock();
-    list_exceptions(&survey);
+    list_threads(&survey);
     unlock();
     read_threads(&survey);
+    survey.may_give_up = users_may_give_up(&survey);
     lock();
     if (state == SURVEYING) {
         if (!survey.hash || survey.hash != latest.hash)
@@ -138,8 +154,10 @@ struct standstill standstill_since(uint64_t since_ms)
         state = SURVEYING;
         lock_defer(&job);
     }
-    return (struct standstill){latest.ms > since_ms ? latest.ms - unchanged_since_ms : 0,
-                               latest.timed, latest.stalled};
+    if (latest.ms <= since_ms)
+        return (struct standstill){0};
+    return (struct standstill){latest.ms - unchanged_since_ms, latest.timed, latest.stalled,
+                               latest.may_give_up};
 }
 
 void standstill_forget(void)

@@ -142,7 +142,7 @@ void audit_wait_end_relocking(struct thread *self, bool refused)
     if (!audit_is_strict())
         return;
     audit_of(self)->stalled_until_ms = 0;
-    queries_judge_times(self);
+    queries_judge(&audit_of(self)->early_times);
     await_delayed_relocking();
     await_printing_relocking();
 }

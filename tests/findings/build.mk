@@ -13,7 +13,7 @@ $(FINDINGS)/wrapped-%: tests/findings/wrapped.cpp
 TEST_PROGRAMS += $(FINDINGS)/checked
 
 $(FINDINGS)/checked: $(addprefix tests/findings/,callbacks.c chains.c dependencies.c \
-		leftovers.c statuses.c) $(STAGE)
+		leftovers.c statuses.c timeouts.c) $(STAGE)
 	$(TEST_CC) -g -O0 -o $@ $(filter %.c,$^) $(OPENCL_LIBS)
 
 # Programs that owe a flush in awkward circumstances.

@@ -127,6 +127,13 @@ def test_another_thread_flushes_later_than_the_grace(how):
     assert ids(f"another_thread_flushes {how} 470", grace_ms=400) == []
 
 
+@pytest.mark.parametrize("words, expected", [
+    ("gives_up waits", ["unflushed-poll"]), ("gives_up exits", ["unflushed-poll"]),
+    ("waits_with_timeout callback", ["unflushed-callback"]), ("waits_with_timeout unrelated", [])])
+def test_giving_up_while_another_thread_moves_excuses_nothing(words, expected):
+    assert ids(words, grace_ms=400) == expected
+
+
 @pytest.mark.parametrize("words, types", [
     ("outlasts_delay", ["note"]), ("outlasts_delay then-waits", ["note", "finding", "summary"]),
     ("streams_then_finishes", ["note"])])

@@ -30,6 +30,12 @@ RULES = {
         "findings/standstill.c", "!= SYS_futex)\n        return false;",
         "!= SYS_futex)\n        return true;",
         CHECK + "a_program_that_does_its_own_work_for_longer_than_the_grace"),
+    "a loop that gives up after the grace is a finding": (
+        "findings/audit.c", "queries_judge(&audit->long_loop);", "",
+        CHECK + "giving_up_while_another_thread_moves_excuses_nothing"),
+    "a wait with a timeout gets its callback early": (
+        "findings/delayed.c", "!stands && still.may_give_up", "false",
+        CHECK + "giving_up_while_another_thread_moves_excuses_nothing"),
     "at a standstill the newest callback is the first to be found": (
         "findings/delayed.c", "candidates_of(newest->callback)", "candidates_of(waiting->callback)",
         CHECK + "of_two_delayed_callbacks_only_the_awaited_one_is_found"),
