@@ -22,7 +22,7 @@ static const char usage[] =
     "  --grace-ms=N         in check mode, wait N ms for the program's own flush\n"
     "                       before judging (default 1000)\n"
     "  --log=LEVEL          quiet; warn (default): own trouble and hang reports;\n"
-    "                       notice: also that it is active, and its first cure;\n"
+    "                       notice: also that it is active, and its first needed flush;\n"
     "                       info: each missing flush, and a summary; trace: the calls\n"
     "  -q, -v               --log=quiet, --log=info\n"
     "  --log-file=PATH      append to PATH instead of stderr; %p is the process id,\n"
