@@ -33,13 +33,22 @@ static bool may_have_unseen_gate(void)
     return user_events_unset && (events_from_unknown_calls || out_of_memory);
 }
 
+/* Another thread may add a command that needs the very queue which this one is about to submit. */
+static bool may_close_cycle(void)
+{
+    const struct thread *self = thread_self, *other = self->wait.waiting ? threads : NULL;
+    while (other && (other->id == self->id || other->is_ours))
+        other = other->next;
+    return other;
+}
+
 static enum flush_plan plan_flush(const struct queue *queue)
 {
     if (queue->gate.sent)
         return plan_behind_gate(queue);
     bool may_block = thread_in_callback(thread_self) || queue_has_callbacks(queue) ||
                      queue->demand.blocked || edges_unflushed_input(queue) ||
-                     may_have_unseen_gate();
+                     may_have_unseen_gate() || may_close_cycle();
     return may_block ? FLUSH_ELSEWHERE : FLUSH_HERE;
 }
 

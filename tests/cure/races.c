@@ -195,6 +195,27 @@ SCENARIO(demand_inside_finish)
     pthread_join(helper, NULL);
 }
 
+static void *close_cycle(void *read)
+{
+    CL(clFlush(c));
+    traps[1].sprung = true; /* it has made a call */
+    await_prey(traps);
+    marker(a, read);
+    traps->freed = true;
+    return NULL;
+}
+
+/* The flush of a, which waits for its commands, comes to need the queue that is about to finish. */
+SCENARIO(cycle_inside_flush)
+{
+    set_trap("clFlush", a, false);
+    pthread_t closer = spawn(close_cycle, fetch(b, step(a, NULL)));
+    await_prey(&traps[1]);
+    CL(clFinish(b));
+    pthread_join(closer, NULL);
+    CL(clFinish(a));
+}
+
 static cl_event spent_event(void)
 {
     cl_event event = marker(c, NULL);

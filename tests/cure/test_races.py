@@ -18,6 +18,7 @@ RACES = [
     ("counted_out_of_order", 0, 0, {}),
     ("gated_inside_flush_before_gate", 0, 0, {"SIM_FAULTS": "batches"}),
     ("demand_inside_finish", 100, 0, {}),
+    ("cycle_inside_flush", 0, 0, {"SIM_FAULTS": "flush_waits_for_completion"}),
     ("last_release_inside_timer", 100, 20, {}),
     ("last_release_inside_timer", 100, 20, RELEASES_AT_ONCE),
     ("last_release_inside_timer", 1500, 20, RELEASES_AT_ONCE),  # longer than the release will wait

@@ -177,6 +177,8 @@ RULES = {
         "drivers/cautious.c", "if (queue->gate.sent)", "if (false)", HABITS),
     "a flush that might block is a courier's": (
         "drivers/cautious.c", "may_block ? FLUSH_ELSEWHERE", "may_block ? FLUSH_HERE", HABITS),
+    "a thread with company does not flush before its own wait": (
+        "drivers/cautious.c", " || may_close_cycle()", "", RACE),
     "a late flush cures what no other may": (
         "drivers/cautious.c", "could_help ? FLUSH_LATE", "could_help ? FLUSH_NOT_YET", CURES),
     "1.1's calls are sent as 1.2's": (
