@@ -82,9 +82,18 @@ static const char *open_file(const char *path, FILE **file)
     return (*file = fopen(path, "re")) ? NULL : strerror(errno);
 }
 
+/* A line may end in LF, CR LF or CR. */
+static char *take_line(char **rest)
+{
+    char *line = strsep(rest, "\r");
+    if (*rest && **rest == '\n')
+        ++*rest;
+    return line;
+}
+
 void suppress_load(const char *path, void (*complain)(const char *complaint))
 {
-    char complaint[PATH_MAX + 256], *line = NULL;
+    char complaint[PATH_MAX + 256], *lines = NULL;
     FILE *file = NULL;
     const char *problem = open_file(path, &file);
     if (!file) {
@@ -94,16 +103,18 @@ void suppress_load(const char *path, void (*complain)(const char *complaint))
         return;
     }
     size_t size = 0;
-    for (unsigned number = 1, complaints = 0; getline(&line, &size, file) >= 0; number++) {
-        char *text = without_comment(line), shown[81];
-        snprintf(shown, sizeof shown, "%s", text);
-        if (*text && (problem = add_rule(text)) && complaints++ < MOST_COMPLAINTS) {
-            snprintf(complaint, sizeof complaint, "%s:%u: \"%s\": %s", path, number, shown,
-                     problem);
-            complain(complaint);
+    for (unsigned number = 1, complaints = 0; getline(&lines, &size, file) >= 0;) {
+        for (char *rest = lines; rest && *rest; number++) {
+            char *text = without_comment(take_line(&rest)), shown[81];
+            snprintf(shown, sizeof shown, "%s", text);
+            if (*text && (problem = add_rule(text)) && complaints++ < MOST_COMPLAINTS) {
+                snprintf(complaint, sizeof complaint, "%s:%u: \"%s\": %s", path, number, shown,
+                         problem);
+                complain(complaint);
+            }
         }
     }
-    free(line);
+    free(lines);
     fclose(file);
 }
 

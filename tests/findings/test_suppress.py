@@ -21,7 +21,7 @@ def checked(file, text, command=(OWING, "returns"), **settings):
 @pytest.mark.parametrize("text", [
     "*:launch", "*:returns", "*:ret*s", "*:callers.c", "*:findings/*.c", "*:*/tests/findings/*",
     f"*:{PLACES['finish']}", "*:owing-O2", "*:fold", "unflushed-dependency:*",
-    "\ufeff# known\r\n\r\n  Unflushed-Dependency : owe  # theirs\r\n"])
+    "\ufeff# known\r\n\r\n  Unflushed-Dependency : owe  # theirs\r\n", "# known\r\r*:owe\r"])
 def test_a_line_that_matches(file, text):
     result = checked(file, text, [OWING.with_name("owing-O0"), "returns"] if "ret" in text
                      else [OWING, "returns"])
