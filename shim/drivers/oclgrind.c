@@ -3,6 +3,7 @@
  * a callback. */
 #include "drivers/rules.h"
 #include "drivers/turns.h"
+#include "model/callback.h"
 #include "model/event.h"
 #include "model/gate.h"
 #include "model/thread.h"
@@ -36,13 +37,30 @@ static struct state *state_of(struct queue *queue)
     return queue->driver_state;
 }
 
+/* A callback or a native kernel may need the enqueuing thread to go on first. */
+static bool flush_may_run_program(const struct queue *queue)
+{
+    if (queue->edges.list && callbacks)
+        return true;
+    return queue_has_callbacks(queue) || (queue->opaque.queue && !need_has_ended(&queue->opaque));
+}
+
 /* The timer serves only callbacks, so a program that watches the target of a read needs it run now.
  */
-static bool after_enqueue(UNUSED struct queue *queue, enum call_kind kind)
+static bool after_enqueue(struct queue *queue, enum call_kind kind)
 {
     user_thread = thread_self->id;
     used_ms = now_ms();
-    return kind == KIND_READS && options.delay_ms;
+    return kind == KIND_READS && options.delay_ms && !flush_may_run_program(queue);
+}
+
+/* Such a thread only spins on their statuses. */
+static bool waits_for_user_events_alone(const struct thread *thread)
+{
+    bool alone = thread->wait.waiting && thread->wait.count && !thread->wait.more_needs;
+    for (unsigned i = 0; alone && i < thread->wait.count; i++)
+        alone = thread->wait.needs[i].user;
+    return alone;
 }
 
 /* A query only reads a status, so one thread's polling does not keep another of the
@@ -52,7 +70,8 @@ static bool is_in_use(void)
     for (const struct thread *thread = threads; thread; thread = thread->next) {
         const struct api_row *call = PEEK(thread->call);
         bool counts = call && (call->kind != KIND_QUERY || thread_self->is_ours);
-        if (thread != thread_self && (thread->flushing || counts))
+        if (thread != thread_self &&
+            (thread->flushing || (counts && !waits_for_user_events_alone(thread))))
             return true;
     }
     return false;

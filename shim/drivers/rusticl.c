@@ -51,10 +51,15 @@ static bool splits_blocking(const struct driver *driver, cl_uint wait_count,
 }
 
 /* Its own blocking calls wait for each command of the batch. Ours wait for the last, and it may
- * still be marking the others complete. A submitted one has run, so this wait is short. */
+ * still be marking the others complete. A submitted one has run, so this wait is short.
+ *
+ * A callback runs under its event's lock, which a status query takes. So we ask only where the
+ * program is about to, and never wait on the thread that does the marking. */
 static bool catch_up(const struct driver *driver, cl_event event, enum event_state state)
 {
-    if (state == EVENT_FINISHED && event_status(driver, event) == CL_SUBMITTED)
+    bool is_safe = PEEK(thread_self->call) == &api_rows[API_clGetEventInfo] &&
+                   !thread_in_callback(thread_self);
+    if (state == EVENT_FINISHED && is_safe && event_status(driver, event) == CL_SUBMITTED)
         driver->api->clWaitForEvents(1, &event);
     return false;
 }

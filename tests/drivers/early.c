@@ -44,6 +44,46 @@ SCENARIO(callback_under_lock)
     finish_and_await(1);
 }
 
+SCENARIO(read_under_lock)
+{
+    CL(clSetEventCallback(step(a, NULL), CL_COMPLETE, take_mutex, NULL));
+    pthread_mutex_lock(&mutex);
+    fetch(a, NULL);
+    pthread_mutex_unlock(&mutex);
+    finish_and_await(1);
+}
+
+static void CL_CALLBACK need_host(__attribute__((unused)) void *unused)
+{
+    EXPECT(calls);
+}
+
+SCENARIO(read_behind_native_kernel)
+{
+    CL(clEnqueueNativeKernel(a, need_host, NULL, 0, 0, NULL, NULL, 0, NULL, NULL));
+    fetch(a, step(a, NULL));
+    calls++;
+    CL(clFinish(a));
+}
+
+static void CL_CALLBACK read_times(cl_event event, cl_int status, void *unused)
+{
+    cl_ulong end;
+    usleep(20000); /* until the program's wait has returned */
+    clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+    count_call(event, status, &calls);
+    EXPECT(!unused);
+}
+
+SCENARIO(callback_reads_its_times)
+{
+    cl_command_queue timed = new_queue(CL_QUEUE_PROFILING_ENABLE);
+    for (int i = 0; i < 8; i++)
+        CL(clSetEventCallback(step(timed, NULL), CL_COMPLETE, read_times, NULL));
+    CL(clFinish(timed));
+    finish_and_await(8);
+}
+
 SCENARIO(callback_on_an_older_command_under_lock)
 {
     cl_event older = marker(a, NULL);

@@ -67,6 +67,34 @@ SCENARIO(release_reaches_the_driver)
         usleep(10000);
 }
 
+/* The queue would have drained without the flush for the first query, too. */
+SCENARIO(release_after_own_flush)
+{
+    cl_event done = fetch(a, step(a, NULL));
+    status_of(done);
+    flush(a);
+    poll_status(done);
+    sim->set_hook(count_releases, a);
+    CL(clReleaseCommandQueue(a));
+    EXPECT(releases);
+}
+
+static void *await_gate(void *gate)
+{
+    CL(clWaitForEvents(1, &(cl_event){gate}));
+    return NULL;
+}
+
+SCENARIO(poll_beside_a_wait_for_a_user_event)
+{
+    cl_event gate = new_gate();
+    pthread_t waiter = spawn(await_gate, gate);
+    usleep(100000);
+    poll_status(fetch(a, step(a, NULL)));
+    CL(clSetUserEventStatus(gate, CL_COMPLETE));
+    pthread_join(waiter, NULL);
+}
+
 static void CL_CALLBACK use_queue(cl_event event, cl_int status, void *flushes)
 {
     if (flushes)

@@ -2,8 +2,9 @@
 import pytest
 
 from expected import PROGRAM, SCENARIOS, assert_right
+from harm import PROGRAM as HARM
 from harm import UNKNOWN, harm
-from harness import SIM_DEADLOCK, run
+from harness import SIM_DEADLOCK, assert_hangs, run
 
 LATE = ["poll_past_gate", "poll_past_gate_after_change_of_order", "poll_between_gates"]
 FORGOTTEN = ["poll_forgotten_event", "wait_behind_forgotten_event", "callback_on_forgotten_event",
@@ -57,3 +58,9 @@ def test_producer_thread_has_ended_on_oclgrind():
 def test_every_scenario_under_an_unknown_name(name, like):
     assert_right(run([PROGRAM, name], env={"SIM_AS": like, **UNKNOWN},
                      delay_ms=10 if SCENARIOS[name].timer else 0))
+
+
+def test_a_wait_for_a_user_event_does_not_keep_oclgrind_from_being_flushed():
+    name = "poll_beside_a_wait_for_a_user_event"
+    assert_hangs([HARM, name], "ready\n", driver="oclgrind", preload=False)
+    assert_right(harm(name, driver="oclgrind"))
