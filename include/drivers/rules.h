@@ -14,6 +14,9 @@ RULE_SETS(DECLARE_ADAPT)
 /* cautious.c: only what OpenCL guarantees to be safe. */
 extern const struct operations cautious_operations;
 
+/* Locked, during the queue's last release: whether it would have drained by now without us. */
+bool drained_by_program(const struct queue *queue);
+
 /* rusticl.c: the rules for the release that drives this device. */
 enum rules rusticl_rules(const union api *api, cl_device_id device);
 

@@ -46,6 +46,7 @@ struct demand {
     atomic_uint submissions;     /* flushes and waits in progress, ours or the program's */
     unsigned inserting;          /* the flushes of ours among those */
     atomic_uint by_program;      /* counts the program's that have begun */
+    unsigned by_program_before;  /* that count, when our latest began */
     _Atomic position submitting; /* the latest to begin covers this much */
     unsigned blocked;       /* waits in progress that may hold the driver's lock on the queue */
     position blocked_until; /* those waits flush this much by themselves */

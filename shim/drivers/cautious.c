@@ -129,6 +129,15 @@ static cl_int finish(const struct driver *driver, struct queue *queue, cl_comman
     return finish_then_marker(driver, queue, handle);
 }
 
+/* We flushed for a query. Then the program flushed too, apart from this release, and saw the work
+ * end. */
+bool drained_by_program(const struct queue *queue)
+{
+    const struct demand *demand = &queue->demand;
+    return demand->reason == FOR_QUERY && demand->by_program - demand->by_program_before > 1 &&
+           demand->finished >= queue->count.enqueued;
+}
+
 /* On one driver only an unfinished command keeps a released queue alive for its events, and our
  * flush may have left none. On others the last release waits, and programs rely on that. So it is
  * put off only for a queue that has drained. */
@@ -136,7 +145,8 @@ static bool puts_off_release(struct queue *queue, cl_command_queue handle)
 {
     lock();
     const struct demand *demand = &queue->demand;
-    bool exposed = demand->inserted > demand->waited && queue->count.last_event > demand->waited;
+    bool exposed = demand->inserted > demand->waited && queue->count.last_event > demand->waited &&
+                   !drained_by_program(queue);
     bool drained = demand->finished >= queue->count.enqueued;
     bool may_ask = !queue->gate.edge && plan_flush(queue) == FLUSH_HERE;
     unlock();

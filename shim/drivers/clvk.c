@@ -6,8 +6,11 @@
  * has drained, a wait for one of its events uses freed memory. */
 static bool puts_off_release(struct queue *queue, cl_command_queue handle)
 {
-    return PEEK(queue->demand.inserted) > PEEK(queue->demand.waited) &&
-           PEEK(queue->count.last_event) && queue->driver->api->clFlush(handle) == CL_SUCCESS;
+    lock();
+    bool exposed = queue->demand.inserted > queue->demand.waited && queue->count.last_event &&
+                   !drained_by_program(queue);
+    unlock();
+    return exposed && queue->driver->api->clFlush(handle) == CL_SUCCESS;
 }
 
 void clvk_adapt(struct driver *driver)

@@ -136,6 +136,7 @@ void submission_insert(struct submission *submission)
     struct demand *demand = &submission->queue->demand;
     submission->inserted = true;
     POKE(demand->by_program, PEEK(demand->by_program) - 1);
+    demand->by_program_before = PEEK(demand->by_program);
     demand->inserting++;
     POKE(demand->inserted, submission->pos);
 }

@@ -51,3 +51,8 @@ def test_a_release_that_is_put_off_still_comes():
                                   "release_comes_before_exit_handlers"])
 def test_a_release_is_not_put_off_past_the_end(name, platform):
     assert_right(harm(name, env={**DRAINS, **platform}, delay_ms=0))
+
+
+@any_name
+def test_a_release_is_not_put_off_if_the_program_drained_the_queue(platform):
+    assert_right(harm("release_after_own_flush", env={**DRAINS, **platform}, delay_ms=0), "a")
