@@ -46,6 +46,10 @@ struct queue_notes {
     position finished_sampled;
     uint64_t progress_ms;
 
+    /* Out of order, only callbacks show progress, and only to a wait for that much of the queue. */
+    position progress_pos;
+    position called_back; /* The earliest command whose callback has ended since the sample. */
+
     position seen_to_fail; /* The latest command that a wait or a query has shown as failed. */
 };
 

@@ -10,6 +10,7 @@
 /* A breadth-first search along the edges. */
 struct search {
     unsigned count;
+    bool overflowed;
     struct visit {
         struct need need;
         const struct edge *edge; /* The edge that led here, or NULL at the start. */
@@ -26,9 +27,11 @@ void chain_add_need(struct diagnosis *found, const struct need *need);
 /* The user event behind a gated need. `found`, unless it is NULL, gets the chain. */
 const struct user_event *chain_follow_gates(struct diagnosis *found, const struct need *need);
 
-/* Fills the search with all that the needs depend on. If it meets an unflushed queue first, it
- * stops, adds the chain and returns that queue. `flushes` says that the stalled call itself flushes
- * the queues that the needs name. */
+/* Fills the search with all that the needs depend on, and that has not been seen to end. */
+void search_all(struct search *search, const struct need *needs, unsigned count);
+
+/* The same; but if that includes an unflushed queue, it adds the chain and returns that queue.
+ * `flushes` says that the stalled call itself flushes the queues that the needs name. */
 const struct queue *search_unflushed(struct diagnosis *found, struct search *search,
                                      const struct need *needs, unsigned count, bool flushes);
 

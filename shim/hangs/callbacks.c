@@ -100,6 +100,12 @@ void watch_callback_begins(struct callback *callback)
 
 void watch_callback_ends(struct callback *callback)
 {
+    const struct need *need = &callback->need;
+    if (need->queue && PEEK(need->queue->out_of_order) && callback->runner) {
+        position *earliest = &queue_notes(need->queue)->called_back;
+        if (!*earliest || need->pos < *earliest)
+            *earliest = need->pos;
+    }
     progress_between_samples = true;
     if (!LIKELY(!PEEK(callback_notes(callback)->has_own_alarm)))
         end_stopwatch(callback);

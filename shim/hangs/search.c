@@ -39,12 +39,23 @@ static bool may_pass(const struct diagnosis *found, const struct need *need)
     return found->stall.kind == STALL_WAIT && found->stall.call.call->kind != KIND_FINISH;
 }
 
+/* Out of order, a gate in the command's own wait list matters more than an earlier command's. */
+static const struct edge *gate_of(const struct need *need)
+{
+    const struct queue *queue = need->queue;
+    if (queue->gate.edge && queue->out_of_order && need->command.call)
+        for (const struct edge *edge = NULL; (edge = edges_before(queue, edge));)
+            if (edge->from == need->pos && need_is_gated(&edge->need))
+                return edge;
+    return queue->gate.edge;
+}
+
 const struct user_event *chain_follow_gates(struct diagnosis *found, const struct need *need)
 {
     for (unsigned links = 0; links < MAX_LINKS; links++) {
         if (found)
             chain_add_need(found, need);
-        const struct edge *gate = need->user ? NULL : need->queue->gate.edge;
+        const struct edge *gate = need->user ? NULL : gate_of(need);
         if (!gate)
             break;
         if (found) {
@@ -57,7 +68,7 @@ const struct user_event *chain_follow_gates(struct diagnosis *found, const struc
     return need->user;
 }
 
-static void visit(struct diagnosis *found, struct search *search, struct visit next)
+static void visit(struct search *search, struct visit next)
 {
     if (!next.need.queue || need_has_ended(&next.need))
         return;
@@ -68,7 +79,22 @@ static void visit(struct diagnosis *found, struct search *search, struct visit n
     if (search->count < MAX_VISITS)
         search->visits[search->count++] = next;
     else
-        found->incomplete = true;
+        search->overflowed = true;
+}
+
+void search_all(struct search *search, const struct need *needs, unsigned count)
+{
+    search->count = 0;
+    search->overflowed = false;
+    for (unsigned i = 0; i < count; i++)
+        visit(search, (struct visit){needs[i], NULL, 0});
+    for (unsigned at = 0; at < search->count; at++) {
+        const struct need *need = &search->visits[at].need;
+        /* The latest edge to each queue covers the earlier ones. */
+        for (const struct edge *edge = NULL; (edge = edges_before(need->queue, edge));)
+            if (edge->from <= need->pos)
+                visit(search, (struct visit){edge->need, edge, at});
+    }
 }
 
 static void add_path(struct diagnosis *found, const struct search *search, unsigned to)
@@ -88,9 +114,8 @@ static void add_path(struct diagnosis *found, const struct search *search, unsig
 const struct queue *search_unflushed(struct diagnosis *found, struct search *search,
                                      const struct need *needs, unsigned count, bool flushes)
 {
-    search->count = 0;
-    for (unsigned i = 0; i < count; i++)
-        visit(found, search, (struct visit){needs[i], NULL, 0});
+    search_all(search, needs, count);
+    found->incomplete |= search->overflowed;
     for (unsigned at = 0; at < search->count; at++) {
         const struct need *need = &search->visits[at].need;
         const struct queue *queue = need->queue;
@@ -100,10 +125,6 @@ const struct queue *search_unflushed(struct diagnosis *found, struct search *sea
             add_path(found, search, at);
             return queue;
         }
-        /* The latest edge to each queue covers the earlier ones. */
-        for (const struct edge *edge = NULL; (edge = edges_before(queue, edge));)
-            if (edge->from <= need->pos)
-                visit(found, search, (struct visit){edge->need, edge, at});
     }
     return NULL;
 }

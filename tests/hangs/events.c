@@ -101,6 +101,13 @@ SCENARIO(out_of_order_gate)
     CL(clFinish(queue));
 }
 
+SCENARIO(out_of_order_two_gates)
+{
+    cl_command_queue queue = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    step(queue, new_gate());
+    CL(clWaitForEvents(1, &(cl_event){fetch(queue, new_gate())}));
+}
+
 SCENARIO(out_of_order_kernel)
 {
     cl_command_queue queue = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);

@@ -87,16 +87,23 @@ static void CL_CALLBACK take_a_moment(__attribute__((unused)) void *unused)
         usleep(10000);
 }
 
-/* The callbacks show that the queue is being worked through. */
+/* The callbacks show that a chain is being worked through. The second argument may say that its
+ * queue is "out-of-order", or "upstream" of the one that is waited for. */
 SCENARIO(long_queue)
 {
+    const char *how = arguments[1] ? arguments[1] : "";
+    cl_command_queue queue =
+        strcmp(how, "out-of-order") ? a : new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_event last = marker(queue, NULL);
     for (int i = 0; i < 2000; i++) {
-        cl_event event;
-        CL(clEnqueueNativeKernel(a, take_a_moment, NULL, 0, 0, NULL, NULL, 0, NULL, &event));
-        CL(clSetEventCallback(event, CL_COMPLETE, count_call, &calls));
+        CL(clEnqueueNativeKernel(queue, take_a_moment, NULL, 0, 0, NULL, NULL, 1, &(cl_event){last},
+                                 &last));
+        CL(clSetEventCallback(last, CL_COMPLETE, count_call, &calls));
     }
-    CL(clFinish(a));
-    fetch_now(a, NULL);
+    flush(queue);
+    if (strcmp(how, "upstream") != 0)
+        CL(clFinish(queue));
+    fetch_now(b, last);
 }
 
 /* The argument says how the program learns that its job has failed. */

@@ -13,7 +13,8 @@ BUSY = {"hang_after": 1, "on_hang": "abort"}
 
 @pytest.mark.parametrize("driver, words", [
     ("sim", "waits_for_workers callbacks"), ("sim", "waits_for_workers thread"),
-    ("sim", "waits_for_workers brief-threads-poll"), ("pocl", "long_queue")])
+    ("sim", "waits_for_workers brief-threads-poll"), ("pocl", "long_queue"),
+    ("pocl", "long_queue upstream"), ("pocl", "long_queue out-of-order")])
 def test_a_wait_beside_progress_is_only_slow(driver, words, tmp_path):
     name, *rest = words.split()
     with following([name, tmp_path / "stop", *rest], driver=driver, log="info",

@@ -71,6 +71,8 @@ REPORTS = [
     (f"out_of_order_gate {READ}", "sim", READ, "user-event-unset", OUT_OF_ORDER),
     ("out_of_order_kernel", "sim", READ, "all-flushed", OUT_OF_ORDER),
 
+    ("out_of_order_two_gates", "sim", "clWaitForEvents", "user-event-unset",
+     "user event 2 has not been set"),
     ("native_kernel_never_returns", "pocl", "clFinish", "unknown",
      "waits for something that the library cannot see", "waits for clEnqueueNativeKernel"),
     ("semaphore_never_signalled", "sim", "clFinish", "unknown",
