@@ -71,12 +71,10 @@ struct last_activity {
 struct last_activity reaction_sample_threads(uint64_t now);
 void reaction_sample_queue(struct queue *queue, uint64_t now);
 
-/* Which threads are blocked. If any are, the program will react at once or not at all. */
-enum blocked { BLOCKED_NONE, BLOCKED_USERS /* those that enqueue or wait */, BLOCKED_ALL };
-
 /* Just before the delivery, after a delay of `waited_ms`. These become findings if the program
- * reacts, and otherwise notes. */
-void reaction_expect(struct candidate *candidates, uint64_t waited_ms, enum blocked blocked);
+ * reacts, and otherwise notes. `blocked` says that its threads are in waits, so it will react at
+ * once or not at all. */
+void reaction_expect(struct candidate *candidates, uint64_t waited_ms, bool blocked);
 void reaction_delivered(void);
 
 /* Returns whether it is too early to tell. */

@@ -158,7 +158,7 @@ static void deliver_freed_relocking(void)
 }
 
 /* Delivers those that have been delayed for this long. */
-static void deliver_late_relocking(uint64_t waited_ms, enum blocked blocked)
+static void deliver_late_relocking(uint64_t waited_ms, bool blocked)
 {
     uint64_t before = now_ms() - waited_ms;
     struct candidate *candidates = NULL, **end = &candidates;
@@ -201,13 +201,11 @@ static void look_relocking(void)
     uint64_t age = now - oldest->since_ms, grace = grace_ms(), long_grace = grace_long_ms();
     bool stands = still.lasted_ms && !still.stalled && now - newest->since_ms >= grace;
     if (age >= grace_longest_ms() || (age >= long_grace && now - last.call_ms >= long_grace))
-        deliver_late_relocking(long_grace, BLOCKED_NONE);
+        deliver_late_relocking(long_grace, false);
     else if (stands && !still.timed) /* if that does not get it going, the one before it is next */
         audit_report(candidates_of(newest->callback));
-    else if (stands && still.lasted_ms >= grace * 9 / 8)
-        deliver_late_relocking(grace, BLOCKED_ALL);
-    else if (!stands && still.may_give_up && now - last.run_ms >= grace * 5 / 4)
-        deliver_late_relocking(grace, BLOCKED_USERS);
+    else if (still.may_give_up && now - last.run_ms >= grace * 9 / 8)
+        deliver_late_relocking(grace, true);
 }
 
 static void release_spent_relocking(void)

@@ -15,7 +15,7 @@ static uint64_t delivered_ms, next_look_ms;
 
 /* The time to react is counted in looks, so that it stretches on a machine that is busy. */
 static uint64_t looks_left;
-static enum blocked was_blocked;
+static bool was_blocked;
 
 static uint64_t cpu_ns(const struct activity *activity)
 {
@@ -104,7 +104,7 @@ static void keep_latest(struct candidate *candidate)
     expecting = true;
 }
 
-void reaction_expect(struct candidate *more, uint64_t waited_ms, enum blocked blocked)
+void reaction_expect(struct candidate *more, uint64_t waited_ms, bool blocked)
 {
     uint64_t now = now_ms(), long_ago = now - waited_ms * 7 / 8;
     for (const struct thread *thread = threads; thread && !candidates; thread = thread->next) {
@@ -131,14 +131,6 @@ void reaction_delivered(void)
     delivered_ms = next_look_ms = now_ms();
 }
 
-static bool is_still_blocked(void)
-{
-    if (was_blocked == BLOCKED_NONE)
-        return false;
-    struct standstill still = standstill_since(delivered_ms);
-    return was_blocked == BLOCKED_ALL ? still.lasted_ms > 0 : still.may_give_up;
-}
-
 bool reaction_look(void)
 {
     for (const struct thread *thread = threads; thread && candidates; thread = thread->next) {
@@ -150,7 +142,7 @@ bool reaction_look(void)
         next_look_ms = now_ms() + grace_look_ms();
         looks_left--;
     }
-    if (candidates && (!looks_left || is_still_blocked()))
+    if (candidates && (!looks_left || (was_blocked && standstill_since(delivered_ms).may_give_up)))
         conclude(false);
     return candidates;
 }

@@ -34,7 +34,7 @@ RULES = {
         "findings/audit.c", "queries_judge(&audit->long_loop);", "",
         CHECK + "giving_up_while_another_thread_moves_excuses_nothing"),
     "a wait with a timeout gets its callback early": (
-        "findings/delayed.c", "!stands && still.may_give_up", "false",
+        "findings/delayed.c", "still.may_give_up", "false",
         CHECK + "giving_up_while_another_thread_moves_excuses_nothing"),
     "at a standstill the newest callback is the first to be found": (
         "findings/delayed.c", "candidates_of(newest->callback)", "candidates_of(waiting->callback)",
