@@ -181,13 +181,13 @@ WATCH(cl_int, clGetProgramBuildInfo, EXPORTED, BUILD, (cl_program program, cl_de
 WATCH(cl_int, clGetKernelWorkGroupInfo, EXPORTED, BUILD, (cl_kernel kernel, cl_device_id device, QUERY_PARAMS), (kernel, device, QUERY_ARGS), CL_INVALID_OPERATION)
 STATUS(clSetMemObjectDestructorCallback, EXPORTED, OTHER, (cl_mem object, destructor_callback callback, void *data), (object, callback, data))
 WATCH_VOID(clSVMFree, (cl_context context, void *pointer), (context, pointer))
+STATUS(clRetainContext, EXPORTED, OTHER, (cl_context context), (context))
 STATUS(clReleaseContext, EXPORTED, OTHER, (cl_context context), (context))
 STATUS(clReleaseMemObject, EXPORTED, OTHER, (cl_mem object), (object))
 RELEASE(clReleaseProgram, cl_program)
 RELEASE(clReleaseKernel, cl_kernel)
 
 /* A flush releases these objects, so their counts need turns on a driver that is not thread-safe */
-PASSED(clRetainContext, (cl_context object), (object))
 PASSED(clRetainMemObject, (cl_mem object), (object))
 PASSED(clRetainKernel, (cl_kernel object), (object))
 

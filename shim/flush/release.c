@@ -6,7 +6,7 @@
 
 /* Time for the program to wait for the queue's events and read them. */
 #define PUT_OFF_MS 5000
-#define MOST_PUT_OFF 64
+#define MOST_PUT_OFF 8 /* each may keep a thread of the driver's */
 #define LOOK_MS 50
 
 static struct queue *put_off; /* oldest first */

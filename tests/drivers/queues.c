@@ -137,6 +137,8 @@ SCENARIO(release_comes_before_its_contexts)
     CL(clRetainContext(context));
     release_after_query();
     CL(clReleaseContext(context));
+    EXPECT(!releases);
+    CL(clReleaseContext(context));
     EXPECT(releases);
 }
 
