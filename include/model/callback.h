@@ -25,6 +25,9 @@ struct callback {
 /* Oldest first. */
 extern HIDDEN struct callback *callbacks;
 
+/* The destructor callbacks that have yet to run. It needs no lock. */
+extern HIDDEN atomic_uint callback_destructors;
+
 /* Returns NULL if the callback is to go without a record. A driver never says that it has dropped
  * one, so the records could otherwise grow without bound. */
 struct callback *callback_add(struct thread *self, event_callback function, void *data,

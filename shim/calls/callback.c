@@ -124,6 +124,7 @@ static void CL_CALLBACK relay_destructor(cl_mem object, void *data)
 {
     struct destructor destructor = *(struct destructor *)data;
     deallocate(data);
+    callback_destructors--;
     struct callback *callback = NULL;
     if (!(thread_detours & DETOUR_OFF) && !lock_is_mine) {
         lock();
@@ -147,8 +148,11 @@ cl_int on_clSetMemObjectDestructorCallback(struct thread *self, cl_mem object,
     if (!destructor)
         return below(object, function, data);
     *destructor = (struct destructor){function, data, thread_command(self).site};
+    callback_destructors++;
     cl_int error = below(object, relay_destructor, destructor);
-    if (error != CL_SUCCESS)
+    if (error != CL_SUCCESS) {
+        callback_destructors--;
         deallocate(destructor);
+    }
     return error;
 }

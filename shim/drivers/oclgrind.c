@@ -37,12 +37,18 @@ static struct state *state_of(struct queue *queue)
     return queue->driver_state;
 }
 
+static bool runs_program(const struct queue *queue)
+{
+    return queue_has_callbacks(queue) || (queue->opaque.queue && !need_has_ended(&queue->opaque));
+}
+
 /* A callback or a native kernel may need the enqueuing thread to go on first. */
 static bool flush_may_run_program(const struct queue *queue)
 {
-    if (queue->edges.list && callbacks)
-        return true;
-    return queue_has_callbacks(queue) || (queue->opaque.queue && !need_has_ended(&queue->opaque));
+    bool may = PEEK(callback_destructors) || runs_program(queue);
+    for (const struct queue *other = NULL; queue->edges.list && (other = queue_next(other));)
+        may |= runs_program(other);
+    return may;
 }
 
 /* The timer serves only callbacks, so a program that watches the target of a read needs it run now.

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "drivers/rules.h"
+#include "model/callback.h"
 
 #define RELEASE(major, minor, patch) ((major)*10000 + (minor)*100 + (patch))
 
@@ -64,11 +65,21 @@ static bool catch_up(const struct driver *driver, cl_event event, enum event_sta
     return false;
 }
 
+/* A flush can run a buffer's destructor callback on the caller, which may hold that callback's
+ * lock. So the flush before a gated command, which nothing has demanded, is then left out. */
+static enum flush_plan plan_flush_beside_destructors(const struct queue *queue)
+{
+    const struct api_row *call = PEEK(thread_self->call);
+    bool before_gate = call && call->kind >= KIND_COMMAND && !demand_is_unmet(queue);
+    return before_gate && PEEK(callback_destructors) ? FLUSH_NOT_YET : FLUSH_HERE;
+}
+
 /* Before 23.3, blocking calls hold the queue's lock, and until 23.2.1 clFinish forgets whatever was
  * flushed earlier. clWaitForEvents does neither. */
 void rusticl_unsafe_waits_adapt(struct driver *driver)
 {
     rusticl_adapt(driver);
+    driver->operations.plan_flush = plan_flush_beside_destructors;
     driver->operations.finish = finish_by_marker;
     driver->operations.splits_blocking = splits_blocking;
     driver->operations.before_query = catch_up;

@@ -53,6 +53,30 @@ SCENARIO(read_under_lock)
     finish_and_await(1);
 }
 
+static void CL_CALLBACK destroy_under_mutex(cl_mem object, void *unused)
+{
+    EXPECT(object && !unused && pthread_mutex_lock(&mutex) == 0);
+    pthread_mutex_unlock(&mutex);
+}
+
+/* Only a pending copy keeps each buffer alive. Under the lock comes a read, and a gated command. */
+SCENARIO(destructor_under_lock)
+{
+    for (int i = 0; i < 300; i++) {
+        cl_event gate = new_gate();
+        cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, sizeof expected, NULL, NULL);
+        CL(clSetMemObjectDestructorCallback(buffer, destroy_under_mutex, NULL));
+        CL(clEnqueueCopyBuffer(a, data, buffer, 0, 0, sizeof expected, 0, NULL, NULL));
+        CL(clReleaseMemObject(buffer));
+        pthread_mutex_lock(&mutex);
+        fetch(a, NULL);
+        marker(a, gate);
+        pthread_mutex_unlock(&mutex);
+        CL(clSetUserEventStatus(gate, CL_COMPLETE));
+        fetch_now(a, NULL);
+    }
+}
+
 static void CL_CALLBACK need_host(__attribute__((unused)) void *unused)
 {
     EXPECT(calls);
@@ -60,9 +84,11 @@ static void CL_CALLBACK need_host(__attribute__((unused)) void *unused)
 
 SCENARIO(read_behind_native_kernel)
 {
-    CL(clEnqueueNativeKernel(a, need_host, NULL, 0, 0, NULL, NULL, 0, NULL, NULL));
-    fetch(a, step(a, NULL));
+    cl_event native;
+    CL(clEnqueueNativeKernel(b, need_host, NULL, 0, 0, NULL, NULL, 0, NULL, &native));
+    fetch(a, step(a, fetch(b, native)));
     calls++;
+    CL(clFinish(b));
     CL(clFinish(a));
 }
 

@@ -53,7 +53,8 @@ def test_on_a_real_driver(name, driver):
 
 @pytest.mark.parametrize("name, driver", [
     ("read_under_lock", "oclgrind"), ("read_behind_native_kernel", "oclgrind"),
-    ("callback_reads_its_times", "rusticl")])
+    ("callback_reads_its_times", "rusticl"), ("destructor_under_lock", "oclgrind"),
+    ("destructor_under_lock", "rusticl")])
 def test_a_workaround_stays_out_of_the_programs_own_code(name, driver):
     for preload in False, True:
         assert_right(by_default(name, driver=driver, preload=preload))
