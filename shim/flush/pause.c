@@ -77,7 +77,7 @@ static struct queue *next_running_by_us(void)
 {
     for (struct queue *queue = NULL; (queue = queue_next(queue));)
         if (queue->flushing.last_ms && now_ms() - queue->flushing.last_ms < RECENT_MS &&
-            queue_runs_by_us(queue))
+            queue_runs_by_us(queue) && queue->demand.inserted > queue->demand.waited)
             return queue;
     return NULL;
 }
