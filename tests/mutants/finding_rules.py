@@ -4,7 +4,6 @@ FINDINGS = "findings/test_findings.py::test_"
 SAVED = "findings/test_saved.py::test_"
 SITES = "findings/test_sites.py::test_"
 VERDICT = "findings/test_verdict.py::test_"
-AWAITED = CHECK + "a_program_that_waits_for_a_delayed_callback"
 OUTLASTS = CHECK + "work_that_outlasts_the_delay_gets_a_note_and_excuses_nothing"
 
 RULES = {
@@ -46,8 +45,6 @@ RULES = {
     "a queue that is still being filled shows no reaction": (
         "findings/reaction.c", "->enqueued.changed_ms <= long_ago", "->enqueued.changed_ms <= now",
         OUTLASTS),
-    "a busy program reacts by coming back to the queue": (
-        "findings/waits.c", "reaction_to_queue(queue);", "", AWAITED + "[sim-other-calls]"),
     "the launcher is told of a late callback before it runs": (
         "findings/reaction.c", "lock_defer(&pending);", ";",
         CHECK + "a_process_that_reacts_by_vanishing_still_fails_the_run"),

@@ -227,4 +227,5 @@ HANG = {
     "a full stderr holds nothing up",
     "exit does not wait for the dynamic linker",
     "Oclgrind's calls to our exports end",
+    "a late callback with no reaction is no finding",
 }

@@ -7,7 +7,7 @@ import pytest
 
 from finding_rules import RULES as FINDING_RULES
 from hang_rules import RULES as HANG_REPORT_RULES
-from harness import BUILD, ROOT, run
+from harness import BUILD, LAUNCHER, ROOT, run
 from rules import HANG, RULES as CURE_RULES
 
 RULES = {**CURE_RULES, **HANG_REPORT_RULES, **FINDING_RULES}
@@ -31,6 +31,7 @@ def outcome(folder, file, old, new, tests, timeout):
     built = run(["make", "-C", folder, "BUILD=build", "CFLAGS=-O0 -w", "build/libclautoflush.so"],
                 driver=None, preload=False, timeout=900)
     assert built.status == 0, built.err
+    shutil.copy(LAUNCHER, folder / "build")  # which preloads the library beside it
 
     env = {"MUTANT": folder / "build/libclautoflush.so", "TIMEOUT": timeout}
     return run([sys.executable, "-m", "pytest", "-qx", "--tb=line", ROOT / "tests" / tests],

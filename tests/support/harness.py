@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
 LIBRARY = Path(os.environ.get("MUTANT", BUILD / "libclautoflush.so"))
 DEBUG_LIBRARY = Path(os.environ.get("MUTANT", BUILD / "debug/libclautoflush.so"))
-LAUNCHER = BUILD / "clautoflush"
+LAUNCHER = LIBRARY.with_name("clautoflush")
 
 SIM_DEADLOCK = 86
 TIMEOUT = int(os.environ.get("TIMEOUT", 120))
