@@ -49,6 +49,9 @@ static inline void events_recall(const struct thread *self, cl_uint count, const
 bool query_begin(struct thread *self, cl_event handle, bool is_event);
 void query_end(struct thread *self, cl_event handle, cl_int *status, bool may_change);
 
+/* The program is about to release a memory object, which may have a destructor callback. */
+void destructors_note_release(cl_mem object);
+
 /* Gives the calling thread its first record, which is dropped when it ends. Returns NULL if memory
  * has run out. */
 struct thread *thread_enrol(void);

@@ -25,8 +25,9 @@ struct callback {
 /* Oldest first. */
 extern HIDDEN struct callback *callbacks;
 
-/* The destructor callbacks that have yet to run. It needs no lock. */
-extern HIDDEN atomic_uint callback_destructors;
+/* The memory objects that the program has released, and whose destructor callbacks have yet to run.
+ * A flush may run those. */
+extern HIDDEN unsigned callback_destructors_due;
 
 /* Returns NULL if the callback is to go without a record. A driver never says that it has dropped
  * one, so the records could otherwise grow without bound. */

@@ -1,37 +1,13 @@
-/* The program's callbacks run behind ones of ours, so that we know when a thread is inside one. */
-#include "model/callback.h"
-#include "calls/calls.h"
-#include "drivers/turns.h"
+/* Events' callbacks. */
+#include "calls/relay.h"
 #include "flush/flush.h"
 #include "flush/guess.h"
 #include "flush/timer.h"
 #include "model/edges.h"
 
-/* Returns false if the records are out of reach: in a child that has lost them, or in a signal
- * handler. The callback then runs unseen. */
-INLINE bool start(struct callback *callback)
-{
-    struct thread *self = thread_self;
-    if (PEEK(thread_detours) & DETOUR_OFF || lock_is_mine ||
-        (self == &thread_nobody && !(self = thread_enrol())))
-        return false;
-    callback_start(callback, self);
-    OBSERVE(callback_begins, (callback));
-    return true;
-}
-
-INLINE void end_and_unlock(struct callback *callback)
-{
-    OBSERVE(callback_ends, (callback));
-    if (turns_have_begun() && callback->inside_call)
-        turn_await_relocking(thread_self, NULL);
-    callback_remove(callback);
-    unlock();
-}
-
 static void run(struct callback *callback, cl_event event, cl_int status)
 {
-    bool seen = start(callback);
+    bool seen = relay_start(callback);
     callback->function(event, status, callback->data);
     if (!seen || PEEK(thread_detours) & DETOUR_OFF)
         return;
@@ -39,7 +15,7 @@ static void run(struct callback *callback, cl_event event, cl_int status)
     if (status == CL_COMPLETE && need_in_sequence(&callback->need))
         edges_finished(&callback->need);
     thread_progress(callback->setter);
-    end_and_unlock(callback);
+    relay_end_and_unlock(callback);
 }
 
 static void CL_CALLBACK relay_event(cl_event event, cl_int status, void *callback)
@@ -110,49 +86,6 @@ cl_int on_clSetEventCallback(struct thread *self, cl_event handle, cl_int status
         OBSERVE(callback_ends, (callback));
         callback_remove(callback);
         unlock();
-    }
-    return error;
-}
-
-struct destructor {
-    destructor_callback function;
-    void *data;
-    call_site site;
-};
-
-static void CL_CALLBACK relay_destructor(cl_mem object, void *data)
-{
-    struct destructor destructor = *(struct destructor *)data;
-    deallocate(data);
-    callback_destructors--;
-    struct callback *callback = NULL;
-    if (!(thread_detours & DETOUR_OFF) && !lock_is_mine) {
-        lock();
-        callback = callback_add(thread_self, NULL, (void *)destructor.function,
-                                &(struct need){.queue = NULL}, destructor.site);
-        unlock();
-    }
-    bool seen = callback && start(callback);
-    destructor.function(object, destructor.data);
-    if (seen && !(thread_detours & DETOUR_OFF)) {
-        lock();
-        end_and_unlock(callback);
-    }
-}
-
-cl_int on_clSetMemObjectDestructorCallback(struct thread *self, cl_mem object,
-                                           destructor_callback function, void *data)
-{
-    clSetMemObjectDestructorCallback_function below = BELOW(self, clSetMemObjectDestructorCallback);
-    struct destructor *destructor = function ? allocate(sizeof *destructor) : NULL;
-    if (!destructor)
-        return below(object, function, data);
-    *destructor = (struct destructor){function, data, thread_command(self).site};
-    callback_destructors++;
-    cl_int error = below(object, relay_destructor, destructor);
-    if (error != CL_SUCCESS) {
-        callback_destructors--;
-        deallocate(destructor);
     }
     return error;
 }

@@ -14,6 +14,7 @@ static struct shared_context {
 cl_int on_clReleaseMemObject(struct thread *self, cl_mem object)
 {
     guess_note_release();
+    destructors_note_release(object);
     return BELOW(self, clReleaseMemObject)(object);
 }
 

@@ -45,7 +45,7 @@ static bool runs_program(const struct queue *queue)
 /* A callback or a native kernel may need the enqueuing thread to go on first. */
 static bool flush_may_run_program(const struct queue *queue)
 {
-    bool may = PEEK(callback_destructors) || runs_program(queue);
+    bool may = callback_destructors_due || runs_program(queue);
     for (const struct queue *other = NULL; queue->edges.list && (other = queue_next(other));)
         may |= runs_program(other);
     return may;

@@ -71,7 +71,7 @@ static enum flush_plan plan_flush_beside_destructors(const struct queue *queue)
 {
     const struct api_row *call = PEEK(thread_self->call);
     bool before_gate = call && call->kind >= KIND_COMMAND && !demand_is_unmet(queue);
-    return before_gate && PEEK(callback_destructors) ? FLUSH_NOT_YET : FLUSH_HERE;
+    return before_gate && callback_destructors_due ? FLUSH_NOT_YET : FLUSH_HERE;
 }
 
 /* Before 23.3, blocking calls hold the queue's lock, and until 23.2.1 clFinish forgets whatever was

@@ -7,7 +7,7 @@
 #define MOST_RECORDS 8192
 
 struct callback *callbacks;
-atomic_uint callback_destructors;
+unsigned callback_destructors_due;
 static struct callback *spare;
 static unsigned records;
 

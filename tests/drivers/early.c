@@ -59,7 +59,8 @@ static void CL_CALLBACK destroy_under_mutex(cl_mem object, void *unused)
     pthread_mutex_unlock(&mutex);
 }
 
-/* Only a pending copy keeps each buffer alive. Under the lock comes a read, and a gated command. */
+/* Only a pending copy keeps each buffer alive. Under the lock comes a gated command, and with an
+ * argument a read before it. */
 SCENARIO(destructor_under_lock)
 {
     for (int i = 0; i < 300; i++) {
@@ -69,12 +70,24 @@ SCENARIO(destructor_under_lock)
         CL(clEnqueueCopyBuffer(a, data, buffer, 0, 0, sizeof expected, 0, NULL, NULL));
         CL(clReleaseMemObject(buffer));
         pthread_mutex_lock(&mutex);
-        fetch(a, NULL);
+        if (arguments[0])
+            fetch(a, NULL);
         marker(a, gate);
         pthread_mutex_unlock(&mutex);
         CL(clSetUserEventStatus(gate, CL_COMPLETE));
         fetch_now(a, NULL);
     }
+}
+
+/* A buffer that the program still holds cannot be destroyed by a flush, so it costs no cure. */
+SCENARIO(poll_before_gate_beside_a_destructor)
+{
+    CL(clSetMemObjectDestructorCallback(data, destroy_under_mutex, NULL));
+    cl_event gate = new_gate(), done = step(a, NULL);
+    marker(a, gate);
+    poll_status(done);
+    CL(clSetUserEventStatus(gate, CL_COMPLETE));
+    fetch_now(a, NULL);
 }
 
 static void CL_CALLBACK need_host(__attribute__((unused)) void *unused)

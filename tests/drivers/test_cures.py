@@ -64,3 +64,9 @@ def test_a_wait_for_a_user_event_does_not_keep_oclgrind_from_being_flushed():
     name = "poll_beside_a_wait_for_a_user_event"
     assert_hangs([HARM, name], "ready\n", driver="oclgrind", preload=False)
     assert_right(harm(name, driver="oclgrind"))
+
+
+def test_a_destructor_callback_that_is_not_due_costs_no_cure():
+    name = "poll_before_gate_beside_a_destructor"
+    assert_hangs([HARM, name], "ready\n", driver="rusticl", preload=False)
+    assert_right(harm(name, driver="rusticl", delay_ms=0))

@@ -53,11 +53,11 @@ def test_on_a_real_driver(name, driver):
 
 @pytest.mark.parametrize("name, driver", [
     ("read_under_lock", "oclgrind"), ("read_behind_native_kernel", "oclgrind"),
-    ("callback_reads_its_times", "rusticl"), ("destructor_under_lock", "oclgrind"),
+    ("callback_reads_its_times", "rusticl"), ("destructor_under_lock read", "oclgrind"),
     ("destructor_under_lock", "rusticl")])
 def test_a_workaround_stays_out_of_the_programs_own_code(name, driver):
     for preload in False, True:
-        assert_right(by_default(name, driver=driver, preload=preload))
+        assert_right(by_default(*name.split(), driver=driver, preload=preload))
 
 
 def test_short_pauses_do_not_add_up():
