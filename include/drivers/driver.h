@@ -54,7 +54,8 @@ struct operations {
     /* Unlocked, optional: takes the place of the flush before a gated command. */
     void (*before_gate)(struct queue *queue, cl_command_queue handle);
 
-    /* Locked, optional: a command has been accepted. Returns whether to demand it at once. */
+    /* Locked, optional: a command has been accepted. Returns whether to demand it at once. It may
+     * instead raise the queue's `left_to_timer`. */
     bool (*after_enqueue)(struct queue *queue, enum call_kind kind);
 
     /* Unlocked, optional: whether to make a blocking enqueue as a non-blocking one and a wait. With

@@ -19,8 +19,10 @@ void timer_activate(struct queue *queue);
 static inline bool timer_serves(const struct queue *queue)
 {
     enum guesses guesses = queue->driver->operations.guesses;
-    return options.delay_ms && (guesses == GUESS_ALWAYS ||
-                                (guesses == GUESS_FOR_CALLBACKS && queue_has_callbacks(queue)));
+    return options.delay_ms &&
+           (guesses == GUESS_ALWAYS ||
+            (guesses == GUESS_FOR_CALLBACKS &&
+             (queue_has_callbacks(queue) || queue->guess.left_to_timer > queue->demand.flushed)));
 }
 
 /* Whether the last try to start the thread failed. It needs no lock. */

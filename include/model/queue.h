@@ -122,9 +122,10 @@ struct delivery {
 struct guess {
     position oldest, newest; /* the counts at which unflushed work was first and last seen */
     uint64_t oldest_ms, newest_ms;
-    unsigned releases;  /* guess_releases, when it was first seen */
-    unsigned rises;     /* the times that it has been seen to grow */
-    position demanded;  /* by the timer, before anything else did */
+    unsigned releases;      /* guess_releases, when it was first seen */
+    unsigned rises;         /* the times that it has been seen to grow */
+    position demanded;      /* by the timer, before anything else did */
+    position left_to_timer; /* by rules under which it serves only callbacks */
     pid_t activated_by; /* the thread that enqueued the oldest command which it has yet to demand */
 
     /* The last flush for a program that had gone quiet, until the program has moved on. */

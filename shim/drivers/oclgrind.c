@@ -1,6 +1,6 @@
 /* Oclgrind. Its clFlush runs the commands and their callbacks on the caller, spins on an unset user
  * event, and is not thread-safe. So it is flushed only up to a gate, and by the timer only for
- * a callback. */
+ * a callback or a read near one. */
 #include "drivers/rules.h"
 #include "drivers/turns.h"
 #include "model/callback.h"
@@ -37,27 +37,34 @@ static struct state *state_of(struct queue *queue)
     return queue->driver_state;
 }
 
-static bool runs_program(const struct queue *queue)
+static bool has_native_kernel(const struct queue *queue)
 {
-    return queue_has_callbacks(queue) || (queue->opaque.queue && !need_has_ended(&queue->opaque));
+    return queue->opaque.queue && !need_has_ended(&queue->opaque);
 }
 
-/* A callback or a native kernel may need the enqueuing thread to go on first. */
-static bool flush_may_run_program(const struct queue *queue)
+/* Whether the queue, or any that it might depend on, has this. */
+static bool may_reach(const struct queue *queue, bool (*has)(const struct queue *queue))
 {
-    bool may = callback_destructors_due || runs_program(queue);
+    bool may = has(queue);
     for (const struct queue *other = NULL; queue->edges.list && (other = queue_next(other));)
-        may |= runs_program(other);
+        may |= has(other);
     return may;
 }
 
-/* The timer serves only callbacks, so a program that watches the target of a read needs it run now.
- */
+/* A program may watch the target of a read, so that is run now. But the flush may run the program's
+ * own code, which may need this thread to go on first. A callback can be left to the timer, since
+ * the program gets its turns during one; a native kernel cannot. */
 static bool after_enqueue(struct queue *queue, enum call_kind kind)
 {
     user_thread = thread_self->id;
     used_ms = now_ms();
-    return kind == KIND_READS && options.delay_ms && !flush_may_run_program(queue);
+    if (kind != KIND_READS || !options.delay_ms || may_reach(queue, has_native_kernel))
+        return false;
+    if (!callback_destructors_due && !may_reach(queue, queue_has_callbacks))
+        return true;
+    queue->guess.left_to_timer = queue->count.enqueued;
+    turns_begin();
+    return false;
 }
 
 /* Such a thread only spins on their statuses. */

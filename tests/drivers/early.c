@@ -90,6 +90,20 @@ SCENARIO(poll_before_gate_beside_a_destructor)
     fetch_now(a, NULL);
 }
 
+static void CL_CALLBACK read_on_b(cl_event event, cl_int status, void *after)
+{
+    EXPECT(event && status == CL_COMPLETE);
+    fetch(b, after);
+}
+
+/* The read waits for a queue whose callback is running, so it cannot be run at once. */
+SCENARIO(watches_a_callbacks_read)
+{
+    cl_event done = step(a, NULL);
+    CL(clSetEventCallback(done, CL_COMPLETE, read_on_b, done));
+    AWAIT(fetched == expected);
+}
+
 static void CL_CALLBACK need_host(__attribute__((unused)) void *unused)
 {
     EXPECT(calls);

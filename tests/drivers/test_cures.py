@@ -60,8 +60,9 @@ def test_every_scenario_under_an_unknown_name(name, like):
                      delay_ms=10 if SCENARIOS[name].timer else 0))
 
 
-def test_a_wait_for_a_user_event_does_not_keep_oclgrind_from_being_flushed():
-    name = "poll_beside_a_wait_for_a_user_event"
+@pytest.mark.parametrize("name", [
+    "poll_beside_a_wait_for_a_user_event", "watches_a_callbacks_read"])
+def test_caution_about_oclgrinds_threads_and_callbacks(name):
     assert_hangs([HARM, name], "ready\n", driver="oclgrind", preload=False)
     assert_right(harm(name, driver="oclgrind"))
 
