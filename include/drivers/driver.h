@@ -70,6 +70,10 @@ struct operations {
     /* Locked, optional: whether clWaitForEvents leaves earlier commands of the queue unflushed. */
     bool (*wait_skips_commands)(const struct queue *queue);
 
+    /* Locked, optional: whether a flush could make a query wait for the program's own code, which
+     * may in turn need the querying thread to go on. */
+    bool (*query_may_deadlock)(const struct queue *queue);
+
     /* Unlocked, optional: the event has been demanded. Returns whether it inserted a flush. */
     bool (*before_query)(const struct driver *driver, cl_event event, enum event_state state);
 

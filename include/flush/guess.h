@@ -21,6 +21,10 @@ static inline void guess_note_release(void)
  * milliseconds until the next look, or 0 if none is needed. */
 uint64_t guess_visit(struct queue *queue, uint64_t now);
 
+/* A query needs the queue flushed. Returns whether to hold that back, because it could deadlock and
+ * the program may only be glancing. */
+bool guess_holds_back_query(struct queue *queue);
+
 /* Whether a new callback on the queue needs its flush at once. It needs no lock. */
 bool guess_callback_is_urgent(const struct queue *queue);
 

@@ -128,6 +128,10 @@ struct guess {
     position left_to_timer; /* by rules under which it serves only callbacks */
     pid_t activated_by; /* the thread that enqueued the oldest command which it has yet to demand */
 
+    /* The count and the time at the first query whose flush was held back. */
+    position queried;
+    uint64_t queried_ms;
+
     /* The last flush for a program that had gone quiet, until the program has moved on. */
     struct trial {
         uint64_t ms;

@@ -2,6 +2,7 @@
 #include "calls/calls.h"
 #include "flush/counts.h"
 #include "flush/flush.h"
+#include "flush/guess.h"
 #include "model/edges.h"
 #include "model/gate.h"
 
@@ -12,6 +13,21 @@ static void ask_driver(const struct driver *driver, cl_event handle, enum event_
     if (driver && driver->operations.before_query &&
         driver->operations.before_query(driver, handle, state))
         flush_count(FOR_QUERY, queue);
+}
+
+/* Any queue's work may be what opens a gate. */
+static void demand_for_query(const struct need *need, bool needs_gate)
+{
+    if (needs_gate) {
+        struct queue *queue;
+        DL_FOREACH2 (demand_active, queue, demand.active_next)
+            if (guess_holds_back_query(queue))
+                return;
+        demand_context(need_context(need));
+    }
+    if (need->queue && need->pos > need->queue->demand.demanded &&
+        !guess_holds_back_query(need->queue))
+        demand_queue(need->queue, need->pos);
 }
 
 bool query_begin(struct thread *self, cl_event handle, bool is_event)
@@ -29,10 +45,8 @@ bool query_begin(struct thread *self, cl_event handle, bool is_event)
                              : need_has_ended(need) ? EVENT_FINISHED
                                                     : EVENT_OPEN;
     self->queries += need && state != EVENT_FINISHED && !event->usage.seen_ended;
-    if (state == EVENT_GATED && !already_awaited)
-        demand_context(need_context(need));
     if (need)
-        demand_queue(need->queue, need->pos);
+        demand_for_query(need, state == EVENT_GATED && !already_awaited);
     flush_and_unlock();
 
     if (is_event)

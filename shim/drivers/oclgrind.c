@@ -51,6 +51,16 @@ static bool may_reach(const struct queue *queue, bool (*has)(const struct queue 
     return may;
 }
 
+static bool may_call_back(const struct queue *queue)
+{
+    return callback_destructors_due || may_reach(queue, queue_has_callbacks);
+}
+
+static bool query_may_deadlock(const struct queue *queue)
+{
+    return may_call_back(queue) || may_reach(queue, has_native_kernel);
+}
+
 /* A program may watch the target of a read, so that is run now. But the flush may run the program's
  * own code, which may need this thread to go on first. A callback can be left to the timer, since
  * the program gets its turns during one; a native kernel cannot. */
@@ -60,7 +70,7 @@ static bool after_enqueue(struct queue *queue, enum call_kind kind)
     used_ms = now_ms();
     if (kind != KIND_READS || !options.delay_ms || may_reach(queue, has_native_kernel))
         return false;
-    if (!callback_destructors_due && !may_reach(queue, queue_has_callbacks))
+    if (!may_call_back(queue))
         return true;
     queue->guess.left_to_timer = queue->count.enqueued;
     turns_begin();
@@ -211,6 +221,7 @@ void oclgrind_adapt(struct driver *driver)
     operations->before_gate = before_gate;
     operations->after_enqueue = after_enqueue;
     operations->wait_skips_commands = wait_skips_commands;
+    operations->query_may_deadlock = query_may_deadlock;
     operations->set_callback = set_callback;
     operations->before_release = before_release;
 }

@@ -26,6 +26,13 @@ void rusticl_adapt(struct driver *driver)
     driver->operations.enqueue_1_1 = enqueue_1_1_without_wait;
 }
 
+/* In the older releases a callback runs under its event's lock, which a query takes too. */
+static bool query_may_deadlock(const struct queue *queue)
+{
+    return queue_has_callbacks(queue) || (queue->edges.list && callbacks) ||
+           callback_destructors_due;
+}
+
 /* For some releases a flush locks the events that its commands wait for, while a callback still
  * runs under its event's lock. */
 static enum flush_plan plan_flush_outside_callbacks(const struct queue *queue)
@@ -38,6 +45,7 @@ void rusticl_locked_callbacks_adapt(struct driver *driver)
 {
     rusticl_adapt(driver);
     driver->operations.plan_flush = plan_flush_outside_callbacks;
+    driver->operations.query_may_deadlock = query_may_deadlock;
 }
 
 /* It refuses a blocking command whose wait list has failed already, but accepts a non-blocking one.
@@ -82,5 +90,6 @@ void rusticl_unsafe_waits_adapt(struct driver *driver)
     driver->operations.plan_flush = plan_flush_beside_destructors;
     driver->operations.finish = finish_by_marker;
     driver->operations.splits_blocking = splits_blocking;
+    driver->operations.query_may_deadlock = query_may_deadlock;
     driver->operations.before_query = catch_up;
 }

@@ -21,7 +21,12 @@
  * program never followed with a flush of its own, it is taken to rely on us everywhere. */
 #define MOST_UNANSWERED 3
 
+/* A program that queries unflushed work for this long is polling. That must be seen before the
+ * timer's flush ends the poll. */
+#define POLLING_MS 500
+
 atomic_uint guess_releases;
+static bool seen_polling;
 static unsigned pauses_unanswered;
 static uint64_t last_pause_ms;
 
@@ -120,6 +125,23 @@ uint64_t guess_visit(struct queue *queue, uint64_t now)
     if (!grown && !on_trial)
         demand_deactivate(queue);
     return !queue->demand.active ? 0 : options.delay_ms < LOOK_MS ? options.delay_ms : LOOK_MS;
+}
+
+bool guess_holds_back_query(struct queue *queue)
+{
+    bool (*may_deadlock)(const struct queue *) = queue->driver->operations.query_may_deadlock;
+    position count = queue->count.enqueued;
+    if (!may_deadlock || seen_polling || count <= queue->demand.demanded || !options.delay_ms ||
+        fixed_delay_ms(queue) || !may_deadlock(queue))
+        return false;
+    struct guess *guess = &queue->guess;
+    uint64_t now = now_ms();
+    if (guess->queried <= queue->demand.demanded) {
+        guess->queried = count;
+        guess->queried_ms = now;
+    }
+    seen_polling = now - guess->queried_ms >= POLLING_MS;
+    return !seen_polling;
 }
 
 bool guess_callback_is_urgent(const struct queue *queue)

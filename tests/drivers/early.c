@@ -53,6 +53,40 @@ SCENARIO(read_under_lock)
     finish_and_await(1);
 }
 
+/* The argument says whose status is asked for: the callback's event, a user event, or a command on
+ * another queue that depends on it. */
+SCENARIO(glances_under_lock)
+{
+    enum { ROUNDS = 3 };
+    for (int round = 0; round < ROUNDS; round++) {
+        cl_event gate = new_gate(), done = step(a, NULL);
+        CL(clSetEventCallback(done, CL_COMPLETE, take_mutex, NULL));
+        cl_event first = !strcmp(arguments[0], "user")        ? gate
+                         : !strcmp(arguments[0], "dependent") ? marker(b, done)
+                                                              : done;
+        pthread_mutex_lock(&mutex);
+        status_of(first);
+        usleep(100000);
+        status_of(done);
+        pthread_mutex_unlock(&mutex);
+        CL(clSetUserEventStatus(gate, CL_COMPLETE));
+        CL(clFinish(a));
+        CL(clFinish(b));
+        usleep(300000); /* so the rounds together outlast the pause */
+    }
+    finish_and_await(ROUNDS);
+}
+
+SCENARIO(polls_beside_callbacks)
+{
+    enum { ROUNDS = 100 };
+    for (int round = 0; round < ROUNDS; round++) {
+        CL(clSetEventCallback(step(a, NULL), CL_COMPLETE, take_mutex, NULL));
+        poll_status(step(a, NULL));
+    }
+    finish_and_await(ROUNDS);
+}
+
 static void CL_CALLBACK destroy_under_mutex(cl_mem object, void *unused)
 {
     EXPECT(object && !unused && pthread_mutex_lock(&mutex) == 0);
@@ -117,6 +151,29 @@ SCENARIO(read_behind_native_kernel)
     calls++;
     CL(clFinish(b));
     CL(clFinish(a));
+}
+
+SCENARIO(glance_at_native_kernel)
+{
+    cl_event native;
+    CL(clEnqueueNativeKernel(a, need_host, NULL, 0, 0, NULL, NULL, 0, NULL, &native));
+    status_of(native);
+    calls++;
+    fetch_now(a, NULL);
+}
+
+/* No timer serves these, and each is on a new queue. Only the first poll may be slow. */
+SCENARIO(polls_native_kernels)
+{
+    calls++;
+    for (int round = 0; round < 100; round++) {
+        cl_event native;
+        cl_command_queue queue = new_queue(0);
+        CL(clEnqueueNativeKernel(queue, need_host, NULL, 0, 0, NULL, NULL, 0, NULL, &native));
+        poll_status(native);
+        CL(clReleaseCommandQueue(queue));
+    }
+    fetch_now(a, NULL);
 }
 
 static void CL_CALLBACK read_times(cl_event event, cl_int status, void *unused)

@@ -6,7 +6,7 @@ import pytest
 from expected import PROGRAM as SCENARIO
 from expected import assert_right, printed
 from harm import PROGRAM, UNKNOWN, harm
-from harness import SIM_DEADLOCK, run
+from harness import SIM_DEADLOCK, assert_hangs, run
 
 CARELESS = {"CARELESS": 1}
 INLINE = {"SIM_FAULTS": "inline_callbacks"}
@@ -54,10 +54,20 @@ def test_on_a_real_driver(name, driver):
 @pytest.mark.parametrize("name, driver", [
     ("read_under_lock", "oclgrind"), ("read_behind_native_kernel", "oclgrind"),
     ("callback_reads_its_times", "rusticl"), ("destructor_under_lock read", "oclgrind"),
-    ("destructor_under_lock", "rusticl")])
+    ("destructor_under_lock", "rusticl"), ("glance_at_native_kernel", "oclgrind"),
+    *[(f"glances_under_lock {event}", driver) for event in ["own", "user", "dependent"]
+      for driver in ["oclgrind", "rusticl"]]])
 def test_a_workaround_stays_out_of_the_programs_own_code(name, driver):
     for preload in False, True:
         assert_right(by_default(*name.split(), driver=driver, preload=preload))
+
+
+@pytest.mark.parametrize("name, driver", [
+    ("polls_beside_callbacks", "rusticl"), ("polls_beside_callbacks", "oclgrind"),
+    ("polls_native_kernels", "oclgrind")])
+def test_a_poll_is_cured_where_a_glance_is_spared(name, driver):
+    assert_hangs([PROGRAM, name], "ready\n", driver=driver, preload=False)
+    assert_right(by_default(name, driver=driver))
 
 
 def test_short_pauses_do_not_add_up():
