@@ -35,8 +35,9 @@ enum guesses {
  * Those marked "optional" may be NULL. */
 struct operations {
     enum guesses guesses;
-    bool flushes_overlap; /* one thread's flush need not wait for another's to end */
-    bool takes_turns;     /* it is not thread-safe: see drivers/turns.h */
+    bool flushes_overlap;  /* one thread's flush need not wait for another's to end */
+    bool takes_turns;      /* it is not thread-safe: see drivers/turns.h */
+    bool compiles_unasked; /* it compiles an unflushed launch, and crashes if exit comes then */
 
     /* Locked, on any thread. */
     enum flush_plan (*plan_flush)(const struct queue *queue);

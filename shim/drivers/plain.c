@@ -40,6 +40,7 @@ void plain_drop_workarounds(struct driver *driver)
     struct operations known = driver->operations;
     plain_adapt(driver);
     driver->operations.guesses = GUESS_NEVER;
+    driver->operations.compiles_unasked = known.compiles_unasked;
     driver->operations.wait_skips_commands = known.wait_skips_commands;
     driver->operations.enqueue_1_1 = known.enqueue_1_1;
 }

@@ -7,6 +7,7 @@ void pocl_adapt(struct driver *driver)
 {
     plain_adapt(driver);
     driver->operations.enqueue_1_1 = enqueue_1_1_without_wait;
+    driver->operations.compiles_unasked = driver->is_cpu;
     if (driver->is_cpu)
         driver->operations.guesses = GUESS_NEVER;
 }

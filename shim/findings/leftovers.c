@@ -1,6 +1,7 @@
 /* Commands that no call of the program's is seen to wait for. Most are only worth a note. */
 #include "findings/auditors.h"
 #include "findings/report.h"
+#include "flush/pause.h"
 
 /* Work that is unflushed when the exit begins. An exit handler may yet flush it, so its note comes
  * after those. But the lines are looked up before them: that is slow, and a driver that is still
@@ -79,10 +80,13 @@ void audit_destructor_runs(void)
             note_timer(queue);
 }
 
+/* A read is not waited for, since its target may be gone. */
 static void resolve_note(struct job *job)
 {
     struct exit_note *note = (struct exit_note *)job;
     note->resolved = resolve(&note->candidate->finding);
+    if (note->candidate->need.command.call->kind == KIND_LAUNCH)
+        flush_settle_before_exit(note->candidate->need.queue);
 }
 
 static void send_note(struct job *job)

@@ -10,10 +10,12 @@
 #include "flush/late.h"
 #include "flush/release.h"
 #include "flush/timer.h"
+#include "model/event.h"
 
 #define PAUSE_MS 1000
 #define FORK_AWAIT_MS 5000
 #define EXIT_AWAIT_MS 1000
+#define SETTLE_MS 5000
 
 /* Work that we submitted longer ago than this has ended, or is a backlog that exit cannot wait for.
  */
@@ -97,6 +99,14 @@ static bool may_place_marker(const struct queue *queue)
            queue->driver->operations.plan_flush(queue) == FLUSH_HERE;
 }
 
+static void drain_relocking(struct queue *queue, uint64_t deadline_ms)
+{
+    struct submission submission;
+    driver_drains(queue->driver, flush_begin_and_unlock(&submission, queue), deadline_ms);
+    lock();
+    flush_end_relocking(&submission, false);
+}
+
 /* Rusticl crashes if exit tears its compiler down while it works, and without us it would not be
  * working. Where no marker can tell, the work is given its second from the flush. */
 static void await_work_relocking(struct queue *queue, uint64_t deadline_ms)
@@ -109,12 +119,20 @@ static void await_work_relocking(struct queue *queue, uint64_t deadline_ms)
             return;
         wait_relocking(&never, now_ms() + 1);
     }
-    if (!queue_runs_by_us(queue) || !queue->handle)
-        return;
-    struct submission submission;
-    driver_drains(queue->driver, flush_begin_and_unlock(&submission, queue), deadline_ms);
+    if (queue_runs_by_us(queue) && queue->handle)
+        drain_relocking(queue, deadline_ms);
+}
+
+void flush_settle_before_exit(struct queue *queue)
+{
+    static uint64_t deadline_ms;
     lock();
-    flush_end_relocking(&submission, false);
+    if (!deadline_ms)
+        deadline_ms = now_ms() + SETTLE_MS;
+    if (queue->handle && queue->driver->operations.compiles_unasked && !queue->gate.edge &&
+        !user_events_failed && is_outside_driver() && !(thread_detours & DETOUR_CLOSED))
+        drain_relocking(queue, deadline_ms);
+    unlock();
 }
 
 void flush_before_exit(void)

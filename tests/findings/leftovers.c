@@ -8,6 +8,11 @@ static void finish(void)
     CL(clFinish(b));
 }
 
+static void say_whether_it_ran(void)
+{
+    puts(sim->unflushed(b) ? "left" : "ran");
+}
+
 /* The argument says what follows the launch. */
 SCENARIO(leaves_work)
 {
@@ -18,6 +23,8 @@ SCENARIO(leaves_work)
         CL(clEnqueueTask(b, next_step(), 0, NULL, NULL)); /* left */
     if (!strcmp(arguments[0], "exit-handler"))
         atexit(finish);
+    if (!strcmp(arguments[0], "say"))
+        atexit(say_whether_it_ran);
     exit(0);
 }
 

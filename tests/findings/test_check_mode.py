@@ -183,6 +183,15 @@ def test_work_that_is_unflushed_at_the_exit(settings, noted):
         ("unflushed-at-exit", PLACES["left"])]
 
 
+@pytest.mark.parametrize("device, mode, fate", [
+    ("cpu", "check", "ran"), ("cpu", "fix", "left"), ("gpu", "check", "left")])
+def test_a_note_does_not_let_exit_catch_pocl_compiling(device, mode, fate):
+    env = {"SIM_NAME": "Portable Computing Language", "SIM_DEVICE": device}
+    result = run([CHECKED, "leaves_work", "say"], mode=mode, env=env)
+    assert result.status == 0 and result.out.split()[-1] == fate, result
+    assert ("unflushed-at-exit" in result.err) == (mode == "check")
+
+
 @pytest.mark.parametrize("then", ["exit-handler", "only-marker"])
 def test_no_note_if_no_work_is_left_in_the_end(then):
     assert notes(f"leaves_work {then}", mode="check") == []
