@@ -23,11 +23,16 @@
 #ifndef CLAUTOFLUSH_ENTRY_LIFE_H
 #define CLAUTOFLUSH_ENTRY_LIFE_H
 
+#include <stdbool.h>
+
 /* The program makes its first OpenCL call, in this process or in a child of it. This may come
  * before our constructor has run, and before our fork handler has in a child. */
 void life_start(void);
 
 /* Only the first call does anything. */
 void life_before_exit(void);
+
+/* Whether the drivers' exit handlers have run. That can be the first that a layer sees of exit. */
+bool life_is_unloading(void);
 
 #endif

@@ -15,7 +15,7 @@
 extern void *__dso_handle;
 extern int __cxa_thread_atexit_impl(void (*)(void *), void *, void *) __attribute__((weak));
 
-static atomic_bool started, forked;
+static atomic_bool started, forked, unloading;
 static _Atomic pid_t process;
 static void (*_Atomic next_exit)(int);
 
@@ -134,9 +134,15 @@ EXPORT void exit(int status)
     __builtin_unreachable();
 }
 
+bool life_is_unloading(void)
+{
+    return unloading;
+}
+
 /* Late, so that what the program's own exit handlers release is counted. */
 __attribute__((destructor)) static void unload(void)
 {
+    unloading = true;
     life_before_exit();
     if (observers_unload)
         observers_unload(is_on());

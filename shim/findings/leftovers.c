@@ -1,4 +1,6 @@
 /* Commands that no call of the program's is seen to wait for. Most are only worth a note. */
+#include "drivers/driver.h"
+#include "entry/life.h"
 #include "findings/auditors.h"
 #include "findings/report.h"
 #include "flush/pause.h"
@@ -99,7 +101,8 @@ void leftovers_before_exit(void)
     struct exit_note *note = exit_notes;
     for (struct queue *queue = NULL; finding_wants_notes() && (queue = queue_next(queue));) {
         const struct work *work = unflushed_work(queue);
-        if (!work || note == exit_notes + COUNT(exit_notes) ||
+        bool too_late = life_is_unloading() && queue->driver->operations.compiles_unasked;
+        if (!work || too_late || note == exit_notes + COUNT(exit_notes) ||
             !(note->candidate = candidate_new(work, &work->need.command, 0, UNFLUSHED_AT_EXIT)))
             continue;
         note->candidate->finding.needed_by = (struct finding_side){0};

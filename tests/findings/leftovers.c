@@ -13,6 +13,11 @@ static void say_whether_it_ran(void)
     puts(sim->unflushed(b) ? "left" : "ran");
 }
 
+static void *quit(void *unused)
+{
+    exit(unused != NULL);
+}
+
 /* The argument says what follows the launch. */
 SCENARIO(leaves_work)
 {
@@ -25,6 +30,9 @@ SCENARIO(leaves_work)
         atexit(finish);
     if (!strcmp(arguments[0], "say"))
         atexit(say_whether_it_ran);
+    pthread_t thread;
+    if (!strcmp(arguments[0], "other-thread") && !pthread_create(&thread, NULL, quit, NULL))
+        pthread_join(thread, NULL);
     exit(0);
 }
 

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from harness import BUILD, SIM_DEADLOCK, run
+from harness import BUILD, SIM_DEADLOCK, LIBRARY, run
 from owing import PLACES, gated
 from places import place
 
@@ -190,6 +190,14 @@ def test_a_note_does_not_let_exit_catch_pocl_compiling(device, mode, fate):
     result = run([CHECKED, "leaves_work", "say"], mode=mode, env=env)
     assert result.status == 0 and result.out.split()[-1] == fate, result
     assert ("unflushed-at-exit" in result.err) == (mode == "check")
+
+
+@pytest.mark.parametrize("device, noted", [("cpu", False), ("gpu", True)])
+def test_no_note_holds_the_process_once_pocls_compiler_is_gone(device, noted):
+    env = {"SIM_NAME": "Portable Computing Language", "SIM_DEVICE": device,
+           "OPENCL_LAYERS": LIBRARY}
+    assert notes("leaves_work other-thread", mode="check", preload=False, env=env) == noted * [
+        ("unflushed-at-exit", PLACES["left"])]
 
 
 @pytest.mark.parametrize("then", ["exit-handler", "only-marker"])
