@@ -132,11 +132,9 @@ static bool is_demanded_at_once(const struct enqueue *enqueue, const struct need
 {
     struct queue *queue = need->queue;
     bool (*after_enqueue)(struct queue *, enum call_kind) = queue->driver->operations.after_enqueue;
-    bool by_rules = after_enqueue && after_enqueue(queue, enqueue->kind);
-    if (queue->guess.left_to_timer >= need->pos)
-        timer_activate(queue);
-    return by_rules || options.mode == MODE_EAGER || enqueue->kind == KIND_SIGNAL ||
-           enqueue->kind == KIND_COMMAND_BUFFER || PEEK(out_of_memory) ||
+    return (after_enqueue && after_enqueue(queue, enqueue->kind)) || options.mode == MODE_EAGER ||
+           enqueue->kind == KIND_SIGNAL || enqueue->kind == KIND_COMMAND_BUFFER ||
+           PEEK(out_of_memory) ||
            (options.flush_every && need->pos >= queue->demand.demanded + options.flush_every);
 }
 
@@ -188,6 +186,8 @@ void enqueue_end(const struct enqueue *enqueue, struct enqueue_state *state, cl_
         queue->opaque = need;
     OBSERVE(enqueued, (self, &need, enqueue));
     bool at_once = is_demanded_at_once(enqueue, &need);
+    if (queue->guess.left_to_timer >= need.pos)
+        timer_activate(queue);
     if (at_once && !state->blocks)
         demand_queue(queue, need.pos);
     bool waited = false;

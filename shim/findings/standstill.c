@@ -93,11 +93,13 @@ static void read_threads(struct survey *survey)
 /* A timeout inside an OpenCL call is the driver's, which does not give up. */
 static bool users_may_give_up(const struct survey *survey)
 {
+    if (survey->user_is_in_call)
+        return false;
     bool timed = false;
     for (unsigned i = 0; i < survey->user_count; i++)
         if (!is_blocked(survey->users[i], &timed))
             return false;
-    return timed && !survey->user_is_in_call;
+    return timed;
 }
 
 /* Such a thread cannot go on by itself, even if its driver wakes it to look, as pocl does. */
