@@ -52,22 +52,38 @@ static enum flush_plan plan_flush(const struct queue *queue)
     return may_block ? FLUSH_ELSEWHERE : FLUSH_HERE;
 }
 
-/* Whether the flush, which has returned, surely met a command that waits for a user event. */
-static bool passed_gate(const struct submission *submission)
+static bool is_being_enqueued_on(cl_command_queue handle)
 {
-    const struct queue *queue = submission->queue;
-    const struct edge *gate = queue->gate.edge;
-    return gate && submission->gate_generation == queue->gate.generation && gate->need.user &&
-           !gate->need.user->being_set && gate->from > queue->count.unordered_until;
+    for (const struct thread *thread = threads; thread; thread = thread->next) {
+        const struct api_row *call = PEEK(thread->call);
+        if (call && call->kind >= KIND_COMMAND && PEEK(thread->object) == handle)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the driver surely holds a command that waits for a user event. During an enqueue the gate
+ * may stand in the records alone. */
+static bool holds_gate(cl_command_queue handle, const struct submission *submission)
+{
+    if (submission->open_pos >= submission->pos)
+        return false;
+    lock();
+    const struct gate *gate = &submission->queue->gate;
+    bool holds = gate->edge && submission->gate_generation == gate->generation &&
+                 gate->edge->need.user && !gate->edge->need.user->being_set &&
+                 !is_being_enqueued_on(handle);
+    unlock();
+    return holds;
 }
 
 static cl_int flush(cl_command_queue handle, struct submission *submission)
 {
+    bool met_gate = holds_gate(handle, submission);
     cl_int error = plain_flush(handle, submission);
-    if (error == CL_SUCCESS && submission->open_pos < submission->pos) {
+    if (error == CL_SUCCESS && met_gate && holds_gate(handle, submission)) {
         lock();
-        if (passed_gate(submission))
-            submission->queue->driver->state = &passes_gates;
+        submission->queue->driver->state = &passes_gates;
         unlock();
     }
     return error;

@@ -140,6 +140,25 @@ SCENARIO(gated_inside_flush_before_gate)
     CL(clFinish(a));
 }
 
+/* The step takes the gated command's position, so the second flush only seems to pass a gate. If
+ * that were believed, the query's flush would keep the last marker out for good. */
+SCENARIO(gate_in_the_records_alone)
+{
+    struct trap *flushing = set_trap("clFlush", a, true);
+    cl_event gate = new_gate(), early = step(a, NULL);
+    pthread_t first = spawn(mark_behind, gate), helper = spawn(free_later, NULL);
+    await_prey(flushing);
+    step(a, NULL);
+    cl_event gated = marker(a, gate);
+    pthread_join(first, NULL);
+    pthread_join(helper, NULL);
+    poll_status(early);
+    status_of(gated);
+    marker(a, NULL);
+    CL(clSetUserEventStatus(gate, CL_COMPLETE));
+    fetch_now(a, NULL);
+}
+
 /* The driver aborts if the flush reaches a dead queue. */
 SCENARIO(last_release_inside_timer)
 {

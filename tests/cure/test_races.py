@@ -17,6 +17,7 @@ RACES = [
     ("enqueue_inside_flush", 0, 0, {}),
     ("counted_out_of_order", 0, 0, {}),
     ("gated_inside_flush_before_gate", 0, 0, {"SIM_FAULTS": "batches"}),
+    ("gate_in_the_records_alone", 100, 0, {"SIM_FAULTS": "flush_waits_for_gates,locks_in_flush"}),
     ("demand_inside_finish", 100, 0, {}),
     ("cycle_inside_flush", 0, 0, {"SIM_FAULTS": "flush_waits_for_completion"}),
     ("last_release_inside_timer", 100, 20, {}),

@@ -181,6 +181,8 @@ RULES = {
         "drivers/cautious.c", ".puts_off_release = puts_off_release,", "", AFTER_FLUSH),
     "no flush meets a closed gate": (
         "drivers/cautious.c", "if (queue->gate.sent)", "if (false)", HABITS),
+    "a gate that the driver has yet to get proves nothing": (
+        "drivers/cautious.c", "!is_being_enqueued_on(handle)", "true", RACE),
     "a flush that might block is a courier's": (
         "drivers/cautious.c", "may_block ? FLUSH_ELSEWHERE", "may_block ? FLUSH_HERE", HABITS),
     "a thread with company does not flush before its own wait": (
