@@ -93,6 +93,24 @@ static bool explain(set unexplained[RESULTS], const struct trial *library, const
     return !left;
 }
 
+/* Some drivers' clFinish returns the last command's error for as long as its event lives. After the
+ * cautious rules' marker it can do so only once, which docs/drivers.md lists as a limit. */
+static void excuse_unrepeated_errors(set unexplained[RESULTS], const struct hearing *hearing)
+{
+    const struct plan *plan = hearing->plan;
+    const struct results *results = &hearing->library.results;
+    set finishes = plan_steps(plan, FINISH), told = 0;
+    FOR_EACH (i, finishes)
+        if (results->of[RETURN_CODE][i] != CL_SUCCESS)
+            told |= ONE(plan->steps[i].queue);
+    FOR_EACH (i, finishes)
+        if (told & ONE(plan->steps[i].queue) && results->of[RETURN_CODE][i] == CL_SUCCESS)
+            unexplained[RETURN_CODE] &= ~ONE(i);
+    FOR_EACH (i, told & plan->queues)
+        if (results->of[LAST_WAIT_CODE][i] == CL_SUCCESS)
+            unexplained[LAST_WAIT_CODE] &= ~ONE(i);
+}
+
 /* Both runs ended. A result that the driver gives when it submits at once is right too, since any
  * flush at all may bring it about. */
 static struct judgement compare_results(const struct hearing *hearing, const struct trial *bare,
@@ -111,6 +129,7 @@ static struct judgement compare_results(const struct hearing *hearing, const str
         unexplained[RETURN_CODE] &= ~plan_steps(hearing->plan, FINISH);
         unexplained[LAST_WAIT_CODE] &= ~hearing->plan->queues;
     }
+    excuse_unrepeated_errors(unexplained, hearing);
     if (explain(unexplained, library, bare))
         return conclude(if_same, "");
     for (int attempt = 0; attempt < 2 * tries(hearing); attempt++) {
