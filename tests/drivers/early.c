@@ -162,7 +162,8 @@ SCENARIO(glance_at_native_kernel)
     fetch_now(a, NULL);
 }
 
-/* No timer serves these, and each is on a new queue. Only the first poll may be slow. */
+/* No timer serves these, and each is on a new queue. Oclgrind's flush runs the command, so
+ * after the first poll one query is enough. */
 SCENARIO(polls_native_kernels)
 {
     calls++;
@@ -170,6 +171,7 @@ SCENARIO(polls_native_kernels)
         cl_event native;
         cl_command_queue queue = new_queue(0);
         CL(clEnqueueNativeKernel(queue, need_host, NULL, 0, 0, NULL, NULL, 0, NULL, &native));
+        EXPECT(!round || status_of(native) == CL_COMPLETE);
         poll_status(native);
         CL(clReleaseCommandQueue(queue));
     }

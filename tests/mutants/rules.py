@@ -42,7 +42,7 @@ RULES = {
         EARLY + "test_a_workaround_stays_out_of_the_programs_own_code"),
     "a poll is flushed where a glance is not": (
         "flush/guess.c", "if (!may_deadlock || seen_polling ||", "if (!may_deadlock ||",
-        EARLY + "test_a_poll_is_cured_where_a_glance_is_spared"),
+        EARLY + "test_a_poll_is_cured_where_a_glance_is_spared[polls_native_kernels-oclgrind]"),
     "a callback demands its event": (
         "calls/callback.c", "demand_queue(need.queue, need.pos);", ";", EXACT),
     "a wait on a user event demands the context": (
