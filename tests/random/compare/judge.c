@@ -93,6 +93,14 @@ static bool explain(set unexplained[RESULTS], const struct trial *library, const
     return !left;
 }
 
+/* What clFinish returns can depend on how late its queue was flushed, and for a cured plan no bare
+ * run shows the late case. */
+static void excuse_late_finishes(set unexplained[RESULTS], const struct plan *plan)
+{
+    unexplained[RETURN_CODE] &= ~plan_steps(plan, FINISH);
+    unexplained[LAST_WAIT_CODE] &= ~plan->queues;
+}
+
 /* Some drivers' clFinish returns the last command's error for as long as its event lives. After the
  * cautious rules' marker it can do so only once, which docs/drivers.md lists as a limit. */
 static void excuse_unrepeated_errors(set unexplained[RESULTS], const struct hearing *hearing)
@@ -123,18 +131,16 @@ static struct judgement compare_results(const struct hearing *hearing, const str
     for (enum result kind = 0; kind < RESULTS; kind++)
         unexplained[kind] = ~(set)0;
 
-    /* What clFinish returns can depend on how late its queue was flushed, and for a cured plan no
-     * bare run shows the late case. */
-    if (if_same == CURED) {
-        unexplained[RETURN_CODE] &= ~plan_steps(hearing->plan, FINISH);
-        unexplained[LAST_WAIT_CODE] &= ~hearing->plan->queues;
-    }
+    if (if_same == CURED)
+        excuse_late_finishes(unexplained, hearing->plan);
     excuse_unrepeated_errors(unexplained, hearing);
     if (explain(unexplained, library, bare))
         return conclude(if_same, "");
     for (int attempt = 0; attempt < 2 * tries(hearing); attempt++) {
         struct trial other =
             run_bare(hearing->plan, attempt % 2, steering_for(hearing, attempt / 2));
+        if (other.ending == HUNG && attempt / 2 < GUIDED_TRIES) /* in that order, it was a cure */
+            excuse_late_finishes(unexplained, hearing->plan);
         if (explain(unexplained, library, &other))
             return conclude(TIMING, "");
     }
