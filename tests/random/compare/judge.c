@@ -10,7 +10,8 @@
 
 #define GUIDED_TRIES 8
 #define RANDOM_TRIES 100
-#define SAMPLES 3 /* further bare runs that every plan with threads gets in check mode */
+#define HANG_ROUNDS 6 /* steering cannot force a race inside two calls, which may decide a hang */
+#define SAMPLES 3     /* further bare runs that every plan with threads gets in check mode */
 #define DELAY_US 2000
 #define LONGER_GRACE 10
 
@@ -76,6 +77,14 @@ static bool can_end_so(const struct hearing *hearing, bool eager, enum ending en
 {
     for (int attempt = 0; attempt < tries(hearing); attempt++)
         if (run_bare(hearing->plan, eager, steering_for(hearing, attempt)).ending == ending)
+            return true;
+    return false;
+}
+
+static bool can_hang(const struct hearing *hearing, bool eager)
+{
+    for (int round = hearing->hasty ? 1 : HANG_ROUNDS; round > 0; round--)
+        if (can_end_so(hearing, eager, HUNG))
             return true;
     return false;
 }
@@ -171,9 +180,9 @@ struct judgement judge_harm(const struct plan *plan, bool hasty)
         return compare_results(&hearing, &bare, hangs_bare ? CURED : ALIKE);
     if (hearing.library.ending == FAILED)
         return conclude(BROKEN, said);
-    if (!hangs_bare && !can_end_so(&hearing, STRICT, HUNG))
+    if (!hangs_bare && !can_hang(&hearing, STRICT))
         return conclude(HARMED, said);
-    return conclude(can_end_so(&hearing, EAGER, HUNG) ? TIMING : UNCURED, said);
+    return conclude(can_hang(&hearing, EAGER) ? TIMING : UNCURED, said);
 }
 
 static struct trial run_checked(const struct plan *plan, unsigned grace_ms)
